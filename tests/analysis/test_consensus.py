@@ -4,7 +4,7 @@ import pytest
 
 import analysis
 from analysis import simulate
-from tests.analysis.helpers import says, stack, swapped, value, votes
+from tests.analysis.helpers import TEAM, says, stack, swapped, value, votes
 
 
 def outcomes(labels, **options):
@@ -87,3 +87,13 @@ def test_dawid_skene_learns_whom_to_trust_under_any_names():
     ).mean() + 0.05
     renamed = winners(labels.replace("model-0", "z"), "dawid-skene")
     assert list(renamed.replace("z", "model-0")) == list(learned)
+
+
+def test_dawid_skene_learns_no_side_from_an_unrecorded_order():
+    rng = np.random.default_rng(0)
+    labels = simulate.labels(rng, simulate.pairs(rng, 60), TEAM, noise=1.5)
+    labels["order_known"] = labels["annotator"] == "ana"
+    # As in a file of chosen and rejected answers, where the winner is always written first.
+    winner_first = swapped(labels, (labels["winner"] == "b") & ~labels["order_known"])
+    options = {"screen": False, "method": "dawid-skene"}
+    assert outcomes(winner_first, **options) == outcomes(labels, **options)
