@@ -29,6 +29,7 @@ from analysis.tables import PAIR
 from analysis.wording import counted, listed
 
 _FINDINGS = ["judge", "question", "finding", "sentence", "advice"]
+_SILENT = "Every call to this judge failed.", "Read its failed replies, and run it again."
 _JUDGES = ["rater", "judge", "run", "family", "involved"]
 
 
@@ -96,11 +97,6 @@ def audit(
         parts += [*labelled_by_model(kin, inputs), *rubric_overlap(grid, answers, rubrics)]
         curve = estimates.nullable(curve[robustness.SPECIFICATIONS])
     rows = estimates.table(parts)
-    silent = judgments.groupby("judge")["winner"].count().eq(0)
-    found.loc[
-        found["judge"].isin(silent.index[silent]) & (found["finding"] == NOT_IDENTIFIED),
-        ["sentence", "advice"],
-    ] = "Every call to this judge failed.", "Read its failed replies, and run it again."
     return Audit(
         estimates=rows,
         findings=found,
@@ -166,7 +162,15 @@ def _findings(rows: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         for question, answers in questions.items()
         if rater in answers
     ]
-    return pd.DataFrame(found, columns=_FINDINGS, dtype="str")
+    table = pd.DataFrame(found, columns=_FINDINGS, dtype="str")
+    answered = {
+        r
+        for v in (inputs.verdicts, inputs.variants)
+        for r in v["rater"][v["verdicts"] > 0].unique()
+    }
+    silent = ~table["judge"].isin([*answered, ALL]) & (table["finding"] == NOT_IDENTIFIED)
+    table.loc[silent, ["sentence", "advice"]] = _SILENT
+    return table
 
 
 def _judges(verdicts: pd.DataFrame, grid: Grid) -> pd.DataFrame:

@@ -50,11 +50,15 @@ def test_two_judges_of_different_families_are_not_compared_on_one(study):
         assert ("own_family_support" in measures) == compared
 
 
-def test_a_judge_that_always_failed_is_told_so(study):
+@pytest.mark.parametrize(
+    ("renamed", "rater"), [({}, "judge-1"), ({"judge-2": "judge-1"}, "judge-1 (1)")]
+)
+def test_a_judge_or_run_that_always_failed_is_told_so(study, renamed, rater):
     judgments, labels, models = study
-    broken = judgments.assign(winner=judgments["winner"].mask(judgments["judge"] == "judge-1"))
+    run = judgments["judge"].str[-1]
+    broken = judgments.replace(renamed).assign(run=run, winner=judgments["winner"].mask(run == "1"))
     findings = analysis.audit(broken, labels, models=models).findings
-    unknown = findings.query("judge == 'judge-1' and finding == 'not identified'")
+    unknown = findings.query("judge == @rater and finding == 'not identified'")
     assert set(unknown["sentence"]) == {"Every call to this judge failed."}
 
 
