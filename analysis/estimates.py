@@ -1,6 +1,8 @@
 """From jackknife results to rows of the estimates table, with intervals or the reason for none."""
 
+import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,16 +41,9 @@ def rates(measure: str, found: pd.DataFrame, undefined: str, *, test: bool = Fal
     pull = t_critical(prompts) ** 2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * variance + pull**2 / 4) / (1 + pull)
-    return _explained(
-        found.assign(
-            measure=measure,
-            estimate=share,
-            low=(centre - half).clip(0, share),
-            high=(centre + half).clip(share, 1),
-            p=t_test((share - 0.5) * 2 * np.sqrt(size), prompts) if test else np.nan,
-        ),
-        undefined,
-    )
+    low, high = (centre - half).clip(0, share), (centre + half).clip(share, 1)
+    p = t_test((share - 0.5) * 2 * np.sqrt(size), prompts) if test else np.nan
+    return _rows(found, undefined, measure=measure, estimate=share, low=low, high=high, p=p)
 
 
 def signed(
@@ -66,34 +61,31 @@ def signed(
     value, se, prompts = (found[c].to_numpy(float) for c in ("estimate", "se", "prompts"))
     se = np.where((prompts >= FEWEST_PROMPTS) & (se > TINY), se, np.nan)
     half = t_critical(prompts) * se
-    return _explained(
-        found.assign(
-            measure=measure,
-            low=np.maximum(value - half, np.minimum(value, within[0])),
-            high=np.minimum(value + half, np.maximum(value, within[1])),
-            p=t_test(value / se, prompts) if test else np.nan,
-        ),
-        undefined,
-    )
+    low = np.maximum(value - half, np.minimum(value, within[0]))
+    high = np.minimum(value + half, np.maximum(value, within[1]))
+    p = t_test(value / se, prompts) if test else np.nan
+    return _rows(found, undefined, measure=measure, estimate=value, low=low, high=high, p=p)
 
 
-def _explained(rows: pd.DataFrame, undefined: str) -> pd.DataFrame:
+def _rows(found: pd.DataFrame, undefined: str, **columns: Any) -> pd.DataFrame:
     def why(estimate: float, low: float, prompts: float) -> str:
-        if np.isnan(estimate):
+        if math.isnan(estimate):
             return undefined
-        if not np.isnan(low):
+        if not math.isnan(low):
             return ""
         if prompts < FEWEST_PROMPTS:
             return f"Too few prompts for an interval: {prompts:.0f} of the {FEWEST_PROMPTS} needed."
         return "No interval: the votes vary too little between prompts."
 
-    return noted(rows, map(why, rows["estimate"], rows["low"], rows["prompts"]))
+    notes = map(why, columns["estimate"], columns["low"], found["prompts"].tolist())
+    return noted(found, notes, **columns)
 
 
-def noted(rows: pd.DataFrame, notes: Iterable[str]) -> pd.DataFrame:
-    """The rows with one more sentence in each note."""
-    before = rows["note"] if "note" in rows else [""] * len(rows)
-    return rows.assign(note=[f"{a} {b}".strip() for a, b in zip(before, notes, strict=True)])
+def noted(rows: pd.DataFrame, notes: Iterable[str], **columns: Any) -> pd.DataFrame:
+    """The rows with one more sentence in each note, and with these columns."""
+    before = rows["note"].tolist() if "note" in rows else [""] * len(rows)
+    after = [f"{a} {b}".strip() for a, b in zip(before, notes, strict=True)]
+    return rows.assign(note=after, **columns)
 
 
 def withheld(rows: pd.DataFrame) -> pd.DataFrame:

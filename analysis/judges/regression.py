@@ -114,20 +114,27 @@ def regressions(rows: pd.DataFrame) -> list[pd.DataFrame]:
     ]
 
 
-def _logit(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, bool]:
+def _clustered(rows: pd.DataFrame, x: Array, prompt: Array) -> Any:
     from statsmodels.genmod import api as sm
 
-    model = sm.GLM(rows["support"].to_numpy(), x, sm.families.Binomial())
-    fit = model.fit(cov_type="cluster", cov_kwds={"groups": prompt})
-    return fit.params[0], fit.bse[0], fit.converged
+    # With many terms, Newton's method from zero is five times as quick as the default.
+    model = sm.GLM(rows["support"].to_numpy(), x, sm.families.Binomial(), hasconst=False)
+    errors = {"cov_type": "cluster", "cov_kwds": {"groups": prompt}}
+    return model.fit(np.zeros(x.shape[1]), method="newton", **errors)
+
+
+def _logit(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, bool]:
+    fit = _clustered(rows, x, prompt)
+    # A family that never wins sends its own term to infinity, and the rest still settle.
+    return fit.params[0], fit.bse[0], np.abs(fit.model.score(fit.params)).max() < 1e-4
 
 
 def _gee(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, bool]:
     from statsmodels.genmod import api as sm
 
-    within = sm.cov_struct.Exchangeable()
-    model = sm.GEE(rows["support"].to_numpy(), x, prompt, None, sm.families.Binomial(), within)
-    fit = model.fit(scale="X2")
+    kinds = {"family": sm.families.Binomial(), "cov_struct": sm.cov_struct.Exchangeable()}
+    model = sm.GEE(rows["support"].to_numpy(), x, prompt, hasconst=False, **kinds)
+    fit = model.fit(start_params=_clustered(rows, x, prompt).params, scale="X2")
     return fit.params[0], fit.bse[0], fit.converged
 
 
