@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import isclose
 from typing import Any
 
 import jsonschema
+import regex
 from referencing import Registry
 from referencing.exceptions import Unresolvable
+
+# A user's pattern can backtrack for years, and unlike `regex`, `re` cannot be stopped.
+PATTERN_SECONDS = 2.0
 
 _DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _NUMBER = re.compile(rf"(?<![\w.^])(-?(?:{_DECIMAL})(?:[eE][-+]?\d+)?)(?:/(\d+))?")
@@ -23,7 +27,15 @@ Check = Callable[[str], bool]
 @lru_cache(maxsize=256)
 def verifier(kind: str, reference: str, tolerance: float = 0.0) -> Check:
     """It, or the check that it returns, raises ValueError where the reference is unusable."""
-    return VERIFIERS[kind](reference, tolerance)
+    check = VERIFIERS[kind](reference, tolerance)
+
+    def limited(answer: str) -> bool:
+        try:
+            return check(answer)
+        except TimeoutError:
+            raise ValueError(f"its pattern takes over {PATTERN_SECONDS:g} s on an answer") from None
+
+    return limited
 
 
 def _exact(reference: str, _: float) -> Check:
@@ -59,10 +71,10 @@ def _numbers(text: str) -> list[float]:
 
 def _regex(reference: str, _: float) -> Check:
     try:
-        pattern = re.compile(reference)
-    except (re.error, RecursionError, OverflowError) as error:
+        pattern = regex.compile(reference)
+    except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"it is not a regular expression: {error}") from None
-    return lambda answer: bool(pattern.search(answer))
+    return lambda answer: bool(pattern.search(answer, timeout=PATTERN_SECONDS))
 
 
 def _json_schema(reference: str, _: float) -> Check:
@@ -72,6 +84,7 @@ def _json_schema(reference: str, _: float) -> Check:
         kind.check_schema(schema)
     except (ValueError, TypeError, RecursionError, jsonschema.SchemaError) as error:
         raise ValueError(f"it is not a JSON schema: {getattr(error, 'message', error)}") from None
+    kind = jsonschema.validators.extend(kind, {"pattern": _pattern})  # type: ignore[no-untyped-call]
     # With a registry of its own, the validator fetches no address that a $ref names.
     validator = kind(schema, registry=Registry())
 
@@ -87,6 +100,11 @@ def _json_schema(reference: str, _: float) -> Check:
         return False
 
     return check
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[jsonschema.ValidationError]:
+    if isinstance(value, str) and not regex.search(pattern, value, timeout=PATTERN_SECONDS):
+        yield jsonschema.ValidationError(f"no match for {pattern}")
 
 
 def _not_json(constant: str) -> Any:
