@@ -49,10 +49,16 @@ def gathered(records: Iterable[tuple[int | str, Record]], unit: str) -> pd.DataF
     return pd.concat(frames) if frames else pd.DataFrame()
 
 
-def utf8(column: "pd.Series[Any]") -> Iterator[list[bytes | None]]:
-    """A text column's values in batches, None where missing, without a second copy of them all."""
+def batches(column: "pd.Series[Any]") -> Iterator[Any]:
+    """A text column as Arrow arrays of BATCH rows, so that work on it needs no second copy."""
     for start in range(0, len(column), BATCH):
-        yield pa.array(column.iloc[start : start + BATCH]).cast(pa.large_binary()).to_pylist()
+        batch = pa.array(column.iloc[start : start + BATCH], pa.large_string())
+        yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch
+
+
+def utf8(column: "pd.Series[Any]") -> Iterator[list[bytes | None]]:
+    """A text column's values in batches, None where missing."""
+    return (batch.cast(pa.large_binary()).to_pylist() for batch in batches(column))
 
 
 def spelled(value: object) -> str:

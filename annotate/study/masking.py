@@ -64,13 +64,14 @@ _I_AM = (
 )
 _AS = ("as", "como", f"en tant qu(?:e|{_IS})", "als", "作为")
 _MY = "my (?:creator|developer|maker|training|(?:underlying|base) model)s?"
-_GREETINGS = ("hello[,!] [Tt]his is", "hi[,!] [Tt]his is", "regards,\n\n?", "sincerely,\n\n?")
+_GREETINGS = ("hello[,!] [Tt]his is", "hi[,!] [Tt]his is")
+SIGNED = ("regards,", "sincerely,")  # the only self-descriptions that run over two lines
 # Branches that start with a plain letter let `re` pass over ordinary text several times faster.
 _OPENER = re.compile(
     f"(?<![{_LETTER}])(?:"
     + "|".join(
         first + phrase[1:]
-        for phrase in (*_I_AM, *_GREETINGS, *_AS, _MY)
+        for phrase in (*_I_AM, *_GREETINGS, *(f"{end}\n\n?" for end in SIGNED), *_AS, _MY)
         for first in {phrase[0].lower(), phrase[0].upper()}
     )
     + f"){_END}(?! (?:as|to|of|if|it|well) )"
@@ -78,12 +79,10 @@ _OPENER = re.compile(
 # What a line contains if `mask` changes it, in a syntax that Arrow searches thirty times faster
 # than `mask` runs. An import masks only what this finds, so a new kind of opener belongs here too.
 MAY_NAME = (
-    f"(?i:{'|'.join((*_I_AM, _MY)).replace('(?=由)', '')}|hello[,!]|hi[,!]"
-    "|regards,$|sincerely,$)"
+    f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS)).replace('(?=由)', '')}|{'$|'.join(SIGNED)}$)"
     "|ed me|built me|(?i:(?:^|[^a-z])(?:as|como|als)[^a-z]|en tant qu|作为)"
     r".*(?:\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我)"
 )
-SIGNED = ("regards,", "sincerely,")  # the only self-descriptions that run over two lines
 _OPENER_KIND = re.compile(f"(?P<as>{'|'.join(_AS)})|(?P<my>{_MY})|(?P<am>.+)", re.I | re.S)
 _AI = (
     r"(?:(?:AI|artificial intelligence)[- ](?:powered |based )?|virtual |digital |conversational )"

@@ -3,18 +3,20 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis import columns
-from annotate.files.cells import BATCH
+from annotate.files.cells import BATCH, batches
 from annotate.study import masking
 from annotate.study.importing.counts import Masked
 
-_MARKS = bytes(32 if byte < 128 and chr(byte).isspace() else ord("x") for byte in range(256))
-_ODD_SPACE = "[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+# Spaces outside ASCII, and control characters that are no spaces.
+_ODD_SPACE = "[\x00-\x08\x0e-\x1b\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 
 
 def prepared(rows: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
@@ -36,17 +38,26 @@ def prepared(rows: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _facts(texts: "pd.Series[str]") -> Iterator[tuple[str, int] | tuple[None, None]]:
-    for start in range(0, len(texts), BATCH):
-        batch = pa.array(texts.iloc[start : start + BATCH])
+    for batch in batches(texts):
+        encoded = batch.cast(pa.large_binary()).to_pylist()
         odd = pc.match_substring_regex(batch, _ODD_SPACE).to_pylist()
-        for text, slow in zip(batch.cast(pa.large_binary()).to_pylist(), odd, strict=True):
+        for text, words, recount in zip(encoded, _words(batch), odd, strict=True):
             if text is None:
                 yield None, None
-                continue
-            # The same count as split() gives, without making each word.
-            marks = b" " + text.translate(_MARKS)
-            words = len(text.decode().split()) if slow else marks.count(b" x")
-            yield hashlib.sha256(text).hexdigest(), words
+            else:
+                words = len(text.decode().split()) if recount else words
+                yield hashlib.sha256(text).hexdigest(), words
+
+
+def _words(texts: Any) -> list[int]:
+    """The count that `str.split` gives, twenty times faster, for texts without `_ODD_SPACE`."""
+    nothing, space = pa.array(["", " "], texts.type)
+    spaced = pc.binary_join_element_wise(nothing, texts.fill_null(""), space)  # none is empty
+    _, offsets, data = spaced.buffers()
+    edges = np.frombuffer(offsets, np.int64)[: len(texts) + 1]
+    ink = np.frombuffer(data, np.uint8)[: edges[-1]] > ord(" ")
+    starts = np.append(ink[1:] > ink[:-1], False)
+    return list(np.add.reduceat(starts, edges[:-1], dtype=np.int32).tolist())
 
 
 def masked(
@@ -59,20 +70,25 @@ def masked(
     def hide(text: str, row: int) -> str | None:
         return masked_text(text, authors[row], families.get(authors[row]))
 
-    for start in range(0, len(texts), BATCH):
-        batch = pa.array(texts.iloc[start : start + BATCH])
-        split = pc.split_pattern(batch, "\n")
-        lines, owners = pc.list_flatten(split), pc.list_parent_indices(split)
-        suspect = pc.match_substring_regex(lines, masking.MAY_NAME)
-        found = zip(*(part.filter(suspect).to_pylist() for part in (lines, owners)), strict=True)
+    for number, batch in enumerate(batches(texts)):
+        start = number * BATCH
         rows = {
             row
-            for line, row in found
+            for line, row in _suspect_lines(batch)
             if line.lower().endswith(masking.SIGNED) or hide(line, start + row)
         }
         for row in rows:
             shown[start + row] = hide(batch[row].as_py(), start + row)
     return pd.Series(shown, texts.index, dtype="str")
+
+
+def _suspect_lines(texts: Any) -> Iterator[tuple[str, int]]:
+    """Each line that may name its author, with its text's place."""
+    places = pc.indices_nonzero(pc.match_substring_regex(texts, masking.MAY_NAME))
+    split = pc.split_pattern(texts.take(places), "\n")
+    lines, owners = pc.list_flatten(split), places.take(pc.list_parent_indices(split))
+    suspect = pc.match_substring_regex(lines, masking.MAY_NAME)
+    return zip(lines.filter(suspect).to_pylist(), owners.filter(suspect).to_pylist(), strict=True)
 
 
 def masked_text(text: str | None, model: str, family: str | None) -> str | None:
