@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing
 
 import pandas as pd
 
-from annotate.study import editing, sampling
-from annotate.study.database import URL_VARIABLE
+from annotate.study import editing
+from annotate.study.design import sampling
+from annotate.study.storage.database import URL_VARIABLE
 from benchmarks import studies
 from tests.judging.model_server import ModelServer
 from tests.postgres import Postgres

@@ -20,9 +20,9 @@ import httpx
 from annotate import Study
 from annotate.files import reading
 from annotate.study import editing, importing
-from annotate.study.database import run
 from annotate.study.runs import driving, panel
 from annotate.study.runs.scope import Scope
+from annotate.study.storage.database import run
 
 LATENCY = 0.2
 MODELS = 5  # 20 calls a prompt

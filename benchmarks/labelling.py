@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from annotate.study import sampling
+from annotate.study.design import sampling
 from benchmarks import potato, studies
 from tests.simulated_team import Team
 from tests.support import GUARD_MS, launch

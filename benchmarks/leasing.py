@@ -3,7 +3,7 @@
 import statistics
 import time
 
-from annotate.study import sampling
+from annotate.study.design import sampling
 from benchmarks import studies
 from tests.support import Person
 

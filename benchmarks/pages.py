@@ -9,7 +9,7 @@ import time
 
 from playwright.sync_api import Page, sync_playwright
 
-from annotate.study import sampling
+from annotate.study.design import sampling
 from benchmarks import studies
 from tests.support import Person, launch
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from annotate import Study
 from annotate.cli import main
-from annotate.study.database import URL_VARIABLE
+from annotate.study.storage.database import URL_VARIABLE
 from tests.postgres import Postgres, binaries
 from tests.support import Server, launch
 

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from annotate.study import people
-from annotate.study.database import run
+from annotate.study.storage.database import run
 from annotate.web.access import Door
 from tests.support import better
 

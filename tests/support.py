@@ -13,7 +13,9 @@ import httpx
 import pandas as pd
 
 from annotate.files import exports, reading
-from annotate.study import exchange, importing, people, sampling
+from annotate.study import importing, people
+from annotate.study.design import sampling
+from annotate.study.labelling import exchange
 
 PAIRJURY = Path(sys.executable).with_name("pairjury")
 # Names that occur nowhere else, so that a search of the traffic for them means something.

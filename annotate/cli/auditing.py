@@ -10,7 +10,7 @@ from annotate.cli.options import HERE, By, Encoding, Files, Folder, Json, Map, N
 from annotate.errors import PairjuryError
 
 if TYPE_CHECKING:
-    from annotate.study.evidence import Evidence
+    from annotate.study.audits.evidence import Evidence
     from annotate.study.study import Study
 
 Reconcile = Annotated[
@@ -45,8 +45,8 @@ def audit(
     """Check the judges for bias, and against the humans."""
     from annotate.cli import audit_screens, output
     from annotate.files.writing import write_atomically
-    from annotate.study.auditing import Report
-    from annotate.study.evidence import Asked
+    from annotate.study.audits.evidence import Asked
+    from annotate.study.audits.reports import Report
 
     # `--html verdicts.csv labels.csv` would otherwise write over the verdicts.
     if html and html.suffix.lower() not in (".html", ".htm"):
@@ -88,7 +88,7 @@ def pick(
     """Send people the pairs on which judges flip, split or contradict a verifier."""
     from annotate.cli import output
     from annotate.files import exports, writing
-    from annotate.study import picking
+    from annotate.study.audits import picking
 
     evidence, opened = _evidence(files, study, maps, encoding)
     if opened and file:
@@ -129,7 +129,7 @@ def gate(
     """Apply the declared rule. Exits 0 to pass, 3 to investigate and 4 to block."""
     from annotate.cli import audit_screens, output
     from annotate.report import release
-    from annotate.study import gating
+    from annotate.study.audits import gating
 
     evidence, opened = _evidence(files, study, maps, encoding)
     found = gating.gate(
@@ -159,8 +159,8 @@ def compare(
     """Set two judge runs side by side, on the pairs that both judged."""
     from annotate.cli import audit_screens, output
     from annotate.report import release
-    from annotate.study import comparing
-    from annotate.study.evidence import Evidence
+    from annotate.study.audits import comparing
+    from annotate.study.audits.evidence import Evidence
 
     read = {
         name: options.tables([Path(name)], maps, encoding)
@@ -190,7 +190,7 @@ def compare(
 def _evidence(
     files: list[Path] | None, study: Path, maps: list[str] | None, encoding: str | None
 ) -> "tuple[Evidence, Study | None]":
-    from annotate.study.evidence import Evidence
+    from annotate.study.audits.evidence import Evidence
 
     if files:
         return Evidence.of_files(options.tables(files, maps, encoding)), None

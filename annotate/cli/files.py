@@ -112,7 +112,7 @@ def workbook(
     from annotate.cli import output
     from annotate.errors import PairjuryError
     from annotate.files import writing
-    from annotate.study import workbooks
+    from annotate.study.labelling import workbooks
 
     opened = options.opened(study)
     paths = {name: folder / workbooks.file_name(name) for name in names}

@@ -44,7 +44,7 @@ def sample(
     """Draw pairs to label, by family pair and any tags."""
     from annotate.cli import output
     from annotate.report import summaries
-    from annotate.study import budget, sampling
+    from annotate.study.design import budget, sampling
 
     opened, tags = options.opened(study), by or []
     if design == "full":
@@ -82,7 +82,7 @@ def plan(
 ) -> None:
     """Say what a wanted interval takes, and what cannot be answered."""
     from annotate.cli import output, screens
-    from annotate.study import budget
+    from annotate.study.design import budget
 
     alone = study == HERE and not (study / "study.toml").exists()
     found = budget.plan(

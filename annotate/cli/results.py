@@ -12,13 +12,13 @@ app = typer.Typer()
 def status(study: Folder = HERE, json: Json = False) -> None:
     """Show how far the study has come, and what is next."""
     from annotate.cli import output, screens
-    from annotate.study import upkeep
+    from annotate.study.labelling import upkeep
     from annotate.study.progress import progress
 
     opened = options.opened(study)
     state = progress(opened)
     if state.step in ("recruit", "adjudicate", "export") and upkeep.unreviewed(opened):
-        from annotate.study.review import review  # slow to import, and rarely needed
+        from annotate.study.labelling.review import review  # slow to import, and rarely needed
 
         review(opened)
         state = progress(opened)

@@ -6,7 +6,7 @@ from annotate.cli import output
 
 if TYPE_CHECKING:
     from analysis import Agreement
-    from annotate.study.budget import Budget
+    from annotate.study.design.budget import Budget
     from annotate.study.progress import Progress
 
 _NEXT = {

@@ -30,7 +30,7 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open it in your browser.")] = True,
 ) -> None:
     """Build the demo study and open it."""
-    from annotate.study.database import URL_VARIABLE
+    from annotate.study.storage.database import URL_VARIABLE
 
     os.environ.pop(URL_VARIABLE, None)  # simulated labels have no place in a team's database
     if not (study / "study.db").exists():

@@ -6,8 +6,8 @@ from analysis import Audit
 from analysis.wording import counted
 from annotate.report.blocks import Block, Items, Section, Table, Text
 from annotate.report.wording import pick
-from annotate.study.evidence import Evidence
-from annotate.study.provenance import Provenance
+from annotate.study.audits.evidence import Evidence
+from annotate.study.audits.provenance import Provenance
 
 _HASH = 16
 _CONSENSUS = {

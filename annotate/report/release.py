@@ -10,8 +10,8 @@ from analysis.wording import counted
 from annotate.report import layout
 from annotate.report.blocks import Block, Items, Section, Table, Text, Tone
 from annotate.report.wording import MEASURES, figure, pick
-from annotate.study.comparing import Drift
-from annotate.study.gating import Gated
+from annotate.study.audits.comparing import Drift
+from annotate.study.audits.gating import Gated
 
 MOST_CHANGED = 10
 _LONG = 160

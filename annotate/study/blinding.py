@@ -7,8 +7,8 @@ from typing import TypedDict
 from sqlalchemy import Connection
 
 from annotate.report.markup import render
-from annotate.study.database import run
 from annotate.study.masking import mask
+from annotate.study.storage.database import run
 
 # A role can be anything, a model's name included, so only these words are ever shown.
 _ROLES = {"user": "User", "human": "User", "system": "System", "developer": "System"}

@@ -5,10 +5,11 @@ import hashlib
 import pandas as pd
 
 from analysis import orientation
-from annotate.study import decisions, frames, queue
+from annotate.study import decisions, frames
 from annotate.study.blinding import Blinded, blinded
-from annotate.study.database import run
+from annotate.study.labelling import queue
 from annotate.study.results import Results
+from annotate.study.storage.database import run
 from annotate.study.study import Study
 
 _MENTIONS = """

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from annotate.errors import PairjuryError
 from annotate.study import people
-from annotate.study.database import add, run
-from annotate.study.schema import Crowd, Person
+from annotate.study.storage.database import add, run
+from annotate.study.storage.schema import Crowd, Person
 from annotate.study.study import Study
 
 # Participants are named apart from invited people, so that no id can claim an invited account.

@@ -6,9 +6,9 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from annotate.study.database import add, run
-from annotate.study.schema import Decision
 from annotate.study.settings import Settings
+from annotate.study.storage.database import add, run
+from annotate.study.storage.schema import Decision
 
 Kind = Literal[
     "ruling",

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from annotate.files import exports, reading
-from annotate.study import frames, importing, queue, review, sampling, submissions
-from annotate.study.database import add, run
-from annotate.study.leases import Visit
+from annotate.study import frames, importing
+from annotate.study.design import sampling
+from annotate.study.labelling import queue, review, submissions
+from annotate.study.labelling.leases import Visit
 from annotate.study.people import person_id
-from annotate.study.schema import Person
+from annotate.study.storage.database import add, run
+from annotate.study.storage.schema import Person
 from annotate.study.study import Study
 
 PAIRS = 204

@@ -4,10 +4,11 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import orientation, tables
-from annotate.study import chances, decisions
-from annotate.study.checks import KEY_STANDS
-from annotate.study.database import run
-from annotate.study.submissions import FIRST_LOOK
+from annotate.study import decisions
+from annotate.study.design import chances
+from annotate.study.labelling.checks import KEY_STANDS
+from annotate.study.labelling.submissions import FIRST_LOOK
+from annotate.study.storage.database import run
 
 # Once a hand-picked pair is drawn at random, the labels that it has are its sample labels.
 _SAMPLED = "assignment_id IS NOT NULL AND planned > 0 AND label.purpose IN ('sample', 'picked')"

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from annotate.errors import PairjuryError
 from annotate.study import decisions
-from annotate.study.database import add, run
-from annotate.study.schema import Link, Person
+from annotate.study.storage.database import add, run
+from annotate.study.storage.schema import Link, Person
 from annotate.study.study import Study
 
 MAX_NAME = 200

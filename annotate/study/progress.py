@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection
 
-from annotate.study import adjudication, demand
-from annotate.study.database import run
-from annotate.study.schema import REAL
+from annotate.study.labelling import adjudication, demand
+from annotate.study.storage.database import run
+from annotate.study.storage.schema import REAL
 from annotate.study.study import Study
 
 Step = Literal["import", "sample", "invite", "label", "recruit", "adjudicate", "export"]

@@ -9,12 +9,13 @@ import pandas as pd
 
 import analysis
 from analysis import orientation, tables
-from annotate.study import decisions, frames, gold
-from annotate.study.database import Database, run
-from annotate.study.evidence import ANSWER, Asked, Evidence
+from annotate.study import decisions, frames
+from annotate.study.audits.evidence import ANSWER, Asked, Evidence
+from annotate.study.labelling import gold
+from annotate.study.labelling.submissions import FIRST_LOOK
 from annotate.study.runs import frames as run_frames
 from annotate.study.settings import Settings
-from annotate.study.submissions import FIRST_LOOK
+from annotate.study.storage.database import Database, run
 
 
 class Results:

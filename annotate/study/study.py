@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from annotate.errors import PairjuryError
 from annotate.files.writing import write_atomically
-from annotate.study import backup, decisions, settings
-from annotate.study.database import REVISIONS, URL_VARIABLE, Database, migrate, run
+from annotate.study import decisions, settings
+from annotate.study.storage import backup
+from annotate.study.storage.database import REVISIONS, URL_VARIABLE, Database, migrate, run
 
 if TYPE_CHECKING:
     import pandas as pd

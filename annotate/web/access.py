@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from annotate.study import people
-from annotate.study.database import run
 from annotate.study.people import Member
+from annotate.study.storage.database import run
 from annotate.study.study import Study
 from annotate.web.limits import RateLimit
 

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from annotate.files.exports import SUFFIXES, encoded
-from annotate.study import auditing, exporting, workbooks
+from annotate.study import exporting
+from annotate.study.audits import reports
+from annotate.study.labelling import workbooks
 from annotate.study.study import Study
 
 
 def content(study: Study, name: str, query: Mapping[str, str]) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
     if name == "audit.html":
-        return auditing.report(study, query)
+        return reports.report(study, query)
     if "annotator" in query and name == workbooks.file_name(query["annotator"]):
         return workbooks.content(study, query["annotator"])
     path = PurePath(name)

@@ -14,7 +14,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from annotate.errors import PairjuryError
-from annotate.study import exchange, people
+from annotate.study import people
+from annotate.study.labelling import exchange
 from annotate.web import crowd
 from annotate.web.access import Door
 

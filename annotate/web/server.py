@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from streamlit.web import bootstrap
 
 from annotate.errors import PairjuryError
-from annotate.study import upkeep
+from annotate.study.labelling import upkeep
 from annotate.study.study import Study
 from annotate.web import app, routes
 from annotate.web.access import Door, Guard

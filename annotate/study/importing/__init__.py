@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 from annotate.errors import PairjuryError
 from annotate.files.names import TEXTS
 from annotate.files.reading import CHECKS, Table, about, told_apart
-from annotate.study.database import add, run
 from annotate.study.importing import catalogue, gold, judgments, labels, models, texts, workbooks
 from annotate.study.importing.counts import Counts, Masked
 from annotate.study.importing.labels import Repeats
-from annotate.study.schema import Source
 from annotate.study.settings import Settings
+from annotate.study.storage.database import add, run
+from annotate.study.storage.schema import Source
 from annotate.study.study import Study
 
 Ready = Mapping[tuple[str, str], models.Masks]

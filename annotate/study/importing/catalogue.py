@@ -10,11 +10,11 @@ from sqlmodel import SQLModel
 from analysis import columns, orientation, tables
 from annotate.files.cells import BATCH
 from annotate.files.exports import records, tuples
-from annotate.study.database import run, run_many
 from annotate.study.frames import query
 from annotate.study.importing.counts import Counts
 from annotate.study.importing.texts import excerpt
-from annotate.study.schema import Pair, Prompt, Response, Tag
+from annotate.study.storage.database import run, run_many
+from annotate.study.storage.schema import Pair, Prompt, Response, Tag
 
 _RESPONSE = ["prompt_row", "model", "variant"]
 _FACTS = ["text", "masked", "sha256", "words", "correct"]

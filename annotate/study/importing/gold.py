@@ -5,10 +5,10 @@ from sqlalchemy import Connection
 
 from analysis import columns, orientation
 from annotate.files.exports import records
-from annotate.study import gold
-from annotate.study.database import run
 from annotate.study.importing.counts import Counts
+from annotate.study.labelling import gold
 from annotate.study.settings import Settings
+from annotate.study.storage.database import run
 
 
 def store(db: Connection, settings: Settings, rows: pd.DataFrame) -> Counts:

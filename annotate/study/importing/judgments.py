@@ -7,7 +7,7 @@ from analysis import columns
 from annotate.study.frames import query
 from annotate.study.importing.catalogue import add_rows
 from annotate.study.importing.counts import Counts
-from annotate.study.schema import Judgment
+from annotate.study.storage.schema import Judgment
 
 _CALL = ["pair_id", "judge", "run", "swapped", "repeat"]
 _KEPT = [*_CALL, "winner", "failure", "score_a", "score_b", "reason", "order_known", "simulated"]

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from annotate.files.exports import records
 from annotate.study import decisions
-from annotate.study.database import run, run_many
 from annotate.study.frames import query
 from annotate.study.importing import texts
 from annotate.study.importing.counts import Counts, Masked
+from annotate.study.storage.database import run, run_many
 
 _DETAILS = ("family", "lineage", "revision", "decoding")
 _INVOLVED = """SELECT EXISTS (SELECT 1 FROM response WHERE model = :model)

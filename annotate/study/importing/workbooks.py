@@ -7,12 +7,12 @@ from sqlalchemy import Connection
 
 from analysis import columns
 from annotate.files.exports import records
-from annotate.study import submissions
-from annotate.study.database import run
 from annotate.study.importing.counts import Counts
-from annotate.study.leases import Visit
+from annotate.study.labelling import submissions
+from annotate.study.labelling.leases import Visit
+from annotate.study.labelling.submissions import MAX_NOTE, Submission
 from annotate.study.settings import Settings
-from annotate.study.submissions import MAX_NOTE, Submission
+from annotate.study.storage.database import run
 
 _DEALT = """SELECT person_id FROM assignment
             WHERE id = :id AND purpose NOT IN ('practice', 'adjudication')"""

@@ -12,13 +12,13 @@ from analysis import tables
 from annotate.errors import PairjuryError
 from annotate.files.reading import about
 from annotate.study import blinding
-from annotate.study.database import add, run
 from annotate.study.importing import catalogue
 from annotate.study.importing.texts import masked_text
 from annotate.study.runs import items, jobs, scope, verifying
 from annotate.study.runs.items import Item, Items
 from annotate.study.runs.jobs import Job, Results, Run, Stage
 from annotate.study.runs.schema import Derivation
+from annotate.study.storage.database import add, run
 from judging import writing
 from judging.calls import Call
 from judging.endpoints import Endpoint

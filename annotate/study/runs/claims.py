@@ -15,7 +15,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from annotate.study.database import run, run_many
+from annotate.study.storage.database import run, run_many
 from annotate.study.study import Study
 
 LEASE_SECONDS = 60.0

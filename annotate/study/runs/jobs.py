@@ -14,10 +14,10 @@ from sqlalchemy import Connection, Row
 from analysis import tables
 from analysis.wording import listed
 from annotate.errors import PairjuryError
-from annotate.study.database import run
 from annotate.study.importing import models
 from annotate.study.runs.items import Item, Items
 from annotate.study.settings import Settings
+from annotate.study.storage.database import run
 from judging.calls import Attempt, Call
 from judging.endpoints import Endpoint
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from sqlalchemy import Connection
 
-from annotate.study.database import add, run
 from annotate.study.runs import claims, items, schema
 from annotate.study.runs.claims import Claims
 from annotate.study.runs.items import Items
 from annotate.study.runs.jobs import Job
+from annotate.study.storage.database import add, run
 from judging.calls import Attempt, Call
 from judging.runner import Report, Runner
 

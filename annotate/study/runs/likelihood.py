@@ -12,13 +12,13 @@ from annotate.errors import PairjuryError
 from annotate.files.exports import records
 from annotate.files.reading import about
 from annotate.study import blinding
-from annotate.study.database import add, run
 from annotate.study.frames import query
 from annotate.study.runs import inputs, items, jobs, panel, scope
 from annotate.study.runs.items import Item
 from annotate.study.runs.jobs import Job, Results, Run, Stage
 from annotate.study.runs.schema import Logprob
 from annotate.study.runs.scope import Scope
+from annotate.study.storage.database import add, run
 from annotate.study.study import Study
 from judging import providers
 from judging.calls import Call

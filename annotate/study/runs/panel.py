@@ -11,12 +11,12 @@ import analysis
 from analysis.wording import listed
 from annotate.errors import PairjuryError
 from annotate.study import blinding, settings
-from annotate.study.database import add, run, run_many
 from annotate.study.runs import items, jobs, scope
 from annotate.study.runs.items import Item
 from annotate.study.runs.jobs import Job, Results, Run, Stage
 from annotate.study.runs.schema import Recognition
 from annotate.study.runs.scope import Scope
+from annotate.study.storage.database import add, run, run_many
 from annotate.study.study import Study
 from judging import prompts
 from judging.calls import Call

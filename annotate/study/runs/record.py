@@ -7,9 +7,9 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from annotate.study import frames
-from annotate.study.database import run
 from annotate.study.frames import query
 from annotate.study.runs import items
+from annotate.study.storage.database import run
 
 ON_PAIRS = ("judge", "recognition")
 

@@ -4,7 +4,7 @@ from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
 # From there, so that its naming convention and the tables pointed at come first.
-from annotate.study.schema import SQLModel  # type: ignore[attr-defined]
+from annotate.study.storage.schema import SQLModel  # type: ignore[attr-defined]
 
 
 class Run(SQLModel, table=True):

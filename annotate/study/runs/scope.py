@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from analysis.wording import listed
 from annotate.errors import PairjuryError
-from annotate.study import sampling
-from annotate.study.database import run
+from annotate.study.design import sampling
 from annotate.study.runs import items
-from annotate.study.schema import REAL
+from annotate.study.storage.database import run
+from annotate.study.storage.schema import REAL
 
 _SAMPLED = f"""
 SELECT pair.id, a.prompt_id FROM pair JOIN response a ON a.id = first_id

@@ -9,10 +9,10 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis.wording import counted, listed
-from annotate.study.database import run
 from annotate.study.runs import claims, items
 from annotate.study.runs.jobs import Job, Stage
 from annotate.study.runs.lanes import Lane
+from annotate.study.storage.database import run
 from annotate.study.study import Study
 from judging import sending
 from judging.calls import Attempt, CallError, Outcome

@@ -12,9 +12,9 @@ from analysis import columns
 from analysis.columns import TableError
 from annotate.files.exports import records
 from annotate.files.reading import about
-from annotate.study.database import add, run, run_many
 from annotate.study.runs import inputs
 from annotate.study.runs.schema import Reference
+from annotate.study.storage.database import add, run, run_many
 from annotate.study.study import Study
 from judging import verifiers
 

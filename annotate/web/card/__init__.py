@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from annotate.study.exchange import Desk
+from annotate.study.labelling.exchange import Desk
 from annotate.study.people import Member
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from analysis.wording import counted
 from annotate.report import wording
-from annotate.study import checks, review
+from annotate.study.labelling import checks, review
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 

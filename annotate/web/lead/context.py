@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.study import review
+from annotate.study.labelling import review
 from annotate.study.people import Member
 from annotate.study.progress import Progress, progress
 from annotate.study.results import Results

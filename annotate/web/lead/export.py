@@ -5,8 +5,8 @@ from urllib.parse import quote, urlencode
 
 import streamlit as st
 
-from annotate.study import workbooks
 from annotate.study.exporting import EXPORTS
+from annotate.study.labelling import workbooks
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 

@@ -9,9 +9,9 @@ import streamlit as st
 from analysis.wording import counted
 from annotate.report import hypertext
 from annotate.report.blocks import Section
-from annotate.study import picking
-from annotate.study.auditing import Report
-from annotate.study.evidence import Asked, Evidence
+from annotate.study.audits import picking
+from annotate.study.audits.evidence import Asked, Evidence
+from annotate.study.audits.reports import Report
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 

@@ -5,9 +5,10 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from annotate.study import adjudication, browsing, gold
+from annotate.study import browsing
 from annotate.study.blinding import Blinded
-from annotate.study.demand import turned
+from annotate.study.labelling import adjudication, gold
+from annotate.study.labelling.demand import turned
 from annotate.web import card
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from annotate.study import browsing
-from annotate.study.demand import turned
+from annotate.study.labelling.demand import turned
 from annotate.study.runs import record
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead

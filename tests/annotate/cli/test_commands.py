@@ -76,7 +76,8 @@ def test_serving_annotators_and_help_import_no_statistics(study):
 import sys, annotate.cli
 assert "sqlalchemy" not in sys.modules
 import annotate.web.server
-from annotate.study import exchange, people
+from annotate.study.labelling import exchange
+from annotate.study import people
 study = annotate.Study.open({str(study.folder)!r})
 member = people.sign_in(study, people.invite(study, "p"))
 assert exchange.exchange(study, member, exchange.Request(opening=True))["pairs"]

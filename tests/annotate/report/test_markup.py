@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotate.report import highlight, maths
-from annotate.report.markup import MAX_CHARACTERS, render
+from annotate.report.markup import MAX_CHARACTERS, highlight, maths, render
 from annotate.study.masking import MASK
 
 

@@ -14,8 +14,8 @@ from annotate.files import exports, reading
 from annotate.report import plots
 from annotate.report.blocks import Card, Case, Heat, Items, Point
 from annotate.report.measures import MEASURES
-from annotate.study.auditing import Report
-from annotate.study.evidence import Asked, Evidence
+from annotate.study.audits.evidence import Asked, Evidence
+from annotate.study.audits.reports import Report
 
 HOSTILE = '<img src=x onerror="window.hit=1"></style><script>window.hit=1</script> **&amp;'
 

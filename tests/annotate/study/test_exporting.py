@@ -11,7 +11,8 @@ from annotate import Study
 from annotate.cli.files import Export
 from annotate.errors import PairjuryError
 from annotate.files import exports, reading
-from annotate.study import exporting, importing, sampling
+from annotate.study import exporting, importing
+from annotate.study.design import sampling
 from tests.support import Person, answers, load
 
 SUFFIXES = [".csv", ".jsonl", ".parquet", ".xlsx"]

@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotate.study import editing, sampling
+from annotate.study import editing
+from annotate.study.design import sampling
 from tests.support import FAMILIES, Card, Person, answers, better, fill, load, quality, until
 
 HOSTILE = (

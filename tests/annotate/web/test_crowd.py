@@ -3,7 +3,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.errors import PairjuryError
-from annotate.study import crowds, people, review
+from annotate.study import crowds, people
+from annotate.study.labelling import review
 from annotate.study.payments import payments
 from tests.support import FAMILIES, Card, Person, fill, load
 

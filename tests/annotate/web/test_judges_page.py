@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.study import browsing, demo, disagreements
-from annotate.study.database import run
+from annotate.study import browsing, demo
+from annotate.study.audits import disagreements
+from annotate.study.storage.database import run
 from tests.support import drawn
 
 

@@ -5,7 +5,8 @@ from typing import Any, get_args
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.study import editing, gold
+from annotate.study import editing
+from annotate.study.labelling import gold
 from annotate.study.settings import Method
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from annotate.study.database import run
 from annotate.study.runs import claims
+from annotate.study.storage.database import run
 from tests.judging.model_server import fairly
 from tests.judging.studies import asked, read
 from tests.support import PAIRJURY, Person, until

@@ -1,0 +1,115 @@
+"""A whole audit report, of a study or of files alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+import pandas as pd
+
+from analysis import Audit
+from analysis.wording import listed
+from annotate.report import hypertext, layout, methods, release
+from annotate.report.blocks import Case, Section, Text
+from annotate.study.audits import disagreements, gating, picking
+from annotate.study.audits.evidence import Asked, Evidence
+from annotate.study.audits.provenance import Provenance, provenance
+from annotate.study.study import Study
+
+NO_JUDGMENTS = "There are no judgments yet. Run `pairjury judge`, or import a file of verdicts."
+
+
+@dataclass
+class Report:
+    """The parts are in the order of reading, and each is worked out when first asked for."""
+
+    evidence: Evidence
+    asked: Asked
+    study: Study | None = None
+
+    @cached_property
+    def audit(self) -> Audit:
+        return self.evidence.audit(self.asked)
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return provenance(self.evidence, self.audit)
+
+    @cached_property
+    def opening(self) -> list[Section]:
+        return layout.opening(self.audit)
+
+    @property
+    def summary(self) -> str:
+        return next(block.text for block in self.opening[0].blocks if isinstance(block, Text))
+
+    @cached_property
+    def gate(self) -> list[Section]:
+        """Only a study declares a rule."""
+        if not self.study:
+            return []
+        found = gating.gate(self.evidence, self.study.settings.gate)
+        return [Section(f"Release gate: {found.verdict}", release.reasons(found), folded=True)]
+
+    @cached_property
+    def closer_look(self) -> list[Section]:
+        return layout.slices(self.audit, self.asked.by) + layout.thorough(self.audit)
+
+    @cached_property
+    def details(self) -> list[Section]:
+        return layout.details(self.audit)
+
+    @cached_property
+    def ending(self) -> list[Section]:
+        return methods.sections(self.evidence, self.audit, self.provenance)
+
+    def blind_cases(self) -> dict[int, Case]:
+        """Read afresh: a pair can come to await an adjudicator while no result changes."""
+        assert self.study
+        return disagreements.of_study(self.study, self.evidence, self.audit, blind=True)
+
+    @cached_property
+    def to_pick(self) -> pd.DataFrame:
+        assert self.study
+        return picking.candidates(self.study, self.evidence)
+
+    def sections(self, *, findings_only: bool = False) -> list[Section]:
+        if self.evidence.judgments.empty:
+            return [Section("", [Text(NO_JUDGMENTS)])]
+        findings, *figures = self.opening
+        if findings_only:
+            return [*layout.simulated(self.evidence.simulated), findings]
+        if self.study:
+            found = disagreements.of_study(self.study, self.evidence, self.audit, blind=False)
+            cases = list(found.values())
+        else:
+            cases = disagreements.of_files(self.evidence, self.audit)
+        return [
+            *layout.simulated(self.evidence.simulated),
+            findings,
+            *self.gate,
+            *figures,
+            *layout.harmful(self.audit.harmful),
+            *self.closer_look,
+            *layout.disagreements(cases),
+            *self.details,
+            *self.ending,
+        ]
+
+    def html(self) -> bytes:
+        names = self.study.folder.name if self.study else listed(self.provenance.sources["name"])
+        subtitle = f"{names} · {datetime.now(UTC):%Y-%m-%d}"
+        return hypertext.document("Audit of LLM judges", subtitle, self.sections())
+
+    def record(self) -> dict[str, object]:
+        """For --json."""
+        ending = methods.paragraph(self.evidence, self.audit, self.provenance)
+        return vars(self.audit) | {"methods": ending, "provenance": self.provenance}
+
+
+def report(study: Study, query: Mapping[str, str]) -> bytes:
+    """The download, with the choices that the Judges page put in its link."""
+    evidence, tag = study.results().evidence, query.get("by")
+    return Report(
+        evidence, Asked((tag,) if tag else (), thorough="thorough" in query), study
+    ).html()

@@ -1,0 +1,1 @@
+"""Which pairs people label, with what chance, and how many a question needs."""

@@ -1,0 +1,1 @@
+"""Where a study is kept: its tables, transactions, migrations and backups."""
