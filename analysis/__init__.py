@@ -3,7 +3,6 @@
 from analysis.columns import TableError
 from analysis.gating import Gate, gate
 from analysis.humans.agreement import Agreement, agreement, consensus, screening
-from analysis.humans.consensus import METHODS
 from analysis.humans.rules import ScreeningRules
 from analysis.judges.audit import Audit, audit
 from analysis.judges.drift import Comparison, compare
@@ -13,7 +12,6 @@ from analysis.line_up import answerable
 from analysis.planning import Plan, plan
 
 __all__ = [
-    "METHODS",
     "Agreement",
     "Audit",
     "Comparison",

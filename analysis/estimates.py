@@ -14,6 +14,8 @@ FEWEST_PROMPTS = 10
 FEWEST_IN_SLICE = 5
 ANY = (-np.inf, np.inf)
 
+Measure = str | pd.Series  # one name, or one for each row
+
 _DEFAULTS = {"rater": "all", "subject": "all", "slice": "all", "note": ""}
 _TYPES = {
     **dict.fromkeys(("measure", "rater", "subject", "slice"), "str"),
@@ -27,11 +29,14 @@ EMPTY = pd.DataFrame(columns=[*_TYPES, "prompts"], dtype=float).astype(
 )
 
 
-def rates(measure: str, found: pd.DataFrame, undefined: str, *, test: bool = False) -> pd.DataFrame:
+def rates(
+    measure: Measure, found: pd.DataFrame, undefined: str = "", *, test: bool = False
+) -> pd.DataFrame:
     """Rows for a share p, with Wilson's interval on the effective size m = p (1 - p) / se^2.
 
     Where every prompt gives the same value, se is 0 and says nothing. Each prompt then counts as
     one observation, so the interval keeps a width. `test` adds the matching p against one half.
+    `undefined` is the note of a row without a figure.
     """
     share, se, prompts = (found[c].to_numpy(float) for c in ("estimate", "se", "prompts"))
     share = share.clip(0, 1)
@@ -47,9 +52,9 @@ def rates(measure: str, found: pd.DataFrame, undefined: str, *, test: bool = Fal
 
 
 def signed(
-    measure: str,
+    measure: Measure,
     found: pd.DataFrame,
-    undefined: str,
+    undefined: str = "",
     *,
     test: bool = False,
     within: tuple[float, float] = (-1, 1),
@@ -79,6 +84,10 @@ def _rows(found: pd.DataFrame, undefined: str, **columns: Any) -> pd.DataFrame:
 
     notes = map(why, columns["estimate"], columns["low"], found["prompts"].tolist())
     return noted(found, notes, **columns)
+
+
+def refused(measures: list[str], rater: str, why: str) -> pd.DataFrame:
+    return pd.DataFrame({"measure": measures, "rater": rater, "n": 0, "note": why})
 
 
 def noted(rows: pd.DataFrame, notes: Iterable[str], **columns: Any) -> pd.DataFrame:

@@ -2,17 +2,31 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analysis.resampling import Array
 from analysis.tables import PAIR
 
+SCORES = {"a": 1.0, "tie": 0.5, "b": 0.0}
 _MIRROR = {"a": "b", "b": "a"}
+
+
+def winner_of(score: "pd.Series[float]") -> "pd.Series[str]":
+    """A score above one half is a win for `a`, and exactly one half is a tie."""
+    return score.sub(0.5).apply(np.sign).map({1: "a", 0: "tie", -1: "b"}).astype("str")
 
 
 def winning_model(frame: pd.DataFrame) -> "pd.Series[Any]":
     """The model that each row's winner names; null for a tie or no verdict."""
     winner = frame["winner"]
     return frame["model_a"].where(winner == "a", frame["model_b"].where(winner == "b"))
+
+
+def side_codes(pairs: pd.DataFrame, of: str) -> tuple[Array, list[str]]:
+    """The `model` or `family` of `a` and `b` as numbers, in the shape (2, pairs); and the names."""
+    codes, names = pd.factorize(pd.concat([pairs[f"{of}_a"], pairs[f"{of}_b"]]), sort=True)
+    return codes.reshape(2, -1), list(names)
 
 
 def oriented(frame: pd.DataFrame) -> pd.DataFrame:
@@ -34,7 +48,7 @@ def oriented(frame: pd.DataFrame) -> pd.DataFrame:
         for side, other in _MIRROR.items():
             turned[verdict] = turned[verdict].mask(swapped & (frame[verdict] == side), other)
     if "winner" in frame:
-        turned["score"] = turned["winner"].map({"a": 1.0, "tie": 0.5, "b": 0.0}).astype(float)
+        turned["score"] = turned["winner"].map(SCORES).astype(float)
     return turned
 
 

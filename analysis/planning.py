@@ -14,7 +14,7 @@ half the number of such companions that a labelled pair has, and D_all the same 
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -93,7 +93,7 @@ def plan(
             raise ValueError(f"{name} must be {bounds}, not {value}.")
     pilot = measured(labels, judgments)
     known: dict[str, Any] = pilot | stated
-    setting = replace(_Setting(), **known)
+    setting = _Setting(**known)
 
     full = min(3, setting.annotators)
     doubled = DOUBLED_SHARE * (setting.annotators > 1)

@@ -21,8 +21,8 @@ def variant_notes(pairs: pd.DataFrame) -> list[str]:
     if not (variants := len(pairs.loc[~plain(pairs), tables.PAIR].drop_duplicates())):
         return []
     return [
-        f"The estimates leave out {counted(variants, 'pair')} with a variant answer. "
-        "To compare variants as models, give each its own model name."
+        f"The main estimates leave out {counted(variants, 'pair')} with a variant answer, "
+        "which only the probes read. To compare variants as models, give each its own name."
     ]
 
 

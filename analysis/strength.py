@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from analysis import estimates
+from analysis.orientation import side_codes
 from analysis.resampling import Array, add_up, prompt_groups
 
 MOST_MODELS = 500
@@ -22,7 +23,7 @@ _APART = (
 def bt_strength(scores: pd.DataFrame) -> pd.DataFrame:
     """From a row per rater and pair with a score and a weight."""
     scores = scores[scores["score"].notna()]
-    (a, b), names = model_codes(scores)
+    (a, b), names = side_codes(scores, "model")
     rater, raters = pd.factorize(scores["rater"], sort=True)
     columns = [a, b, *(scores[c].to_numpy() for c in ("score", "weight", "prompt"))]
     rows = [
@@ -32,13 +33,7 @@ def bt_strength(scores: pd.DataFrame) -> pd.DataFrame:
     ]
     if not rows:
         return pd.DataFrame()
-    return estimates.signed("bt_strength", pd.DataFrame(rows), "", within=estimates.ANY)
-
-
-def model_codes(pairs: pd.DataFrame) -> tuple[Array, list[str]]:
-    """The models of `a` and `b` as numbers, in the shape (2, pairs), and their names."""
-    codes, names = pd.factorize(pd.concat([pairs["model_a"], pairs["model_b"]]), sort=True)
-    return codes.reshape(2, -1), list(names)
+    return estimates.signed("bt_strength", pd.DataFrame(rows), within=estimates.ANY)
 
 
 def fitted(
@@ -49,7 +44,7 @@ def fitted(
         return f"Strengths are fitted for up to {MOST_MODELS} models."
     won, lost = add_up(a * models + b, [weight * score, weight * (1 - score)], models**2)
     wins = won.reshape(models, models) + lost.reshape(models, models).T
-    # Each model must reach every other by a chain of wins or ties.
+    # Each model must reach every other by a chain of wins or ties. scipy.sparse is slow to load.
     reach = np.sign(wins) + np.eye(models)
     for _ in range(models.bit_length()):
         reach = np.sign(reach @ reach)
@@ -79,9 +74,8 @@ def _rows(
     strength, inverse = fit
     residual = weight * (score - scipy.special.expit(strength[a] - strength[b]))
     values = [np.concatenate([residual, -residual]), np.ones(len(sides))]
-    sums, counts = add_up(np.tile(group, 2) * size + sides, values, groups * size).reshape(
-        2, -1, size
-    )
+    key = np.tile(group, 2) * size + sides
+    sums, counts = add_up(key, values, groups * size).reshape(2, -1, size)
     prompts = (counts > 0).sum(axis=0)
     se = np.sqrt(((sums @ inverse) ** 2).sum(axis=0) * prompts / np.maximum(prompts - 1, 1))
     return {

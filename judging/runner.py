@@ -106,7 +106,7 @@ class Runner:
             self._given_up = 0
         elif attempt.outcome == Outcome.STOPPED:
             self.stop(attempt.detail)
-        elif tries < min(self.endpoint.retries, UNREACHED_RETRIES if unreachable else 100):
+        elif tries < self.endpoint.retries and not (unreachable and tries >= UNREACHED_RETRIES):
             return True
         elif unreachable:
             self.stop(

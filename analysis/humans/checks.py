@@ -44,9 +44,8 @@ def gold(people: pd.DataFrame, trusted: Array, rules: ScreeningRules) -> dict[in
     errors, checks = people["gold_errors"].to_numpy(), people["gold_checks"].to_numpy()
     limit = np.fmax(rules.gold_errors, _others_share(errors, checks, trusted, 1) + rules.margin)
     return {
-        int(
-            i
-        ): f"Got {errors[i]:,} of {checks[i]:,} gold checks wrong; the limit is {limit[i]:.0%}."
+        int(i): f"Got {errors[i]:,} of {checks[i]:,} gold checks wrong; "
+        f"the limit is {limit[i]:.0%}."
         for i in np.flatnonzero(at_least(errors, checks, limit) < rules.significance)
     }
 

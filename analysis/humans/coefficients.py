@@ -48,9 +48,7 @@ def coefficients(sample: pd.DataFrame) -> list[pd.DataFrame]:
         )
     }
     if rows.empty:
-        return [
-            pd.DataFrame({"measure": list(found), "rater": "humans", "n": 0, "note": NO_OVERLAP})
-        ]
+        return [estimates.refused(list(found), "humans", NO_OVERLAP)]
     if found["alpha"]["estimate"].isna().all():
         found["alpha_symmetric"]["estimate"] = np.nan
     elif np.ptp(weight) == 0:

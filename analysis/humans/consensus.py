@@ -5,8 +5,8 @@ import pandas as pd
 
 from analysis.estimates import nullable
 from analysis.humans.dawid_skene import posterior
-from analysis.humans.votes import OUTCOMES, leader, outcome, tally, winner_of
-from analysis.orientation import winning_model
+from analysis.humans.votes import OUTCOME_SCORES, OUTCOMES, leader, outcome, tally
+from analysis.orientation import winner_of, winning_model
 from analysis.resampling import Array, divide
 from analysis.tables import PAIR
 
@@ -49,14 +49,13 @@ def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
         ["unresolved", _STATUS[method], "single"],
         "unanimous",
     )
-    ruled = (
-        votes[votes["purpose"] == "adjudication"].set_index("pair")["score"].reindex(pairs.index)
-    )
+    adjudications = votes[votes["purpose"] == "adjudication"]
+    ruled = adjudications.set_index("pair")["score"].reindex(pairs.index)
     pairs = pairs.assign(
         prompt=pd.factorize(pairs["prompt_id"])[0],
         verdict=ruled.fillna(pd.Series(verdict)),
         status=pd.Series(status, dtype="str").mask(ruled.notna(), "adjudicated"),
-        mean_score=divide(sample_counts @ [1, 0.5, 0], sample_counts.sum(axis=1)),
+        mean_score=divide(sample_counts @ OUTCOME_SCORES, sample_counts.sum(axis=1)),
         mean_confidence=counted.groupby("pair")["confidence"].mean().reindex(pairs.index),
         confidence=(sample.groupby("pair")["confidence"].mean().reindex(pairs.index) + 0.5) // 1,
         weight=1 / drawn["probability"].fillna(1).groupby(drawn["pair"]).max().reindex(pairs.index),

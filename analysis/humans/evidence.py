@@ -104,10 +104,8 @@ class Peers:
 
     def _peer_shares(self, trusted: Array) -> tuple[Array, Array]:
         """For each vote: whether it has peers, and their share for each outcome."""
-        counts = trusted[self.person].astype(float)
-        others = tally(self.pair, self.outcome, self.pair.max(initial=0) + 1, counts).T[
-            :, self.pair
-        ]
+        counts, pairs = trusted[self.person].astype(float), self.pair.max(initial=0) + 1
+        others = tally(self.pair, self.outcome, pairs, counts).T[:, self.pair]
         others[self.outcome, np.arange(len(counts))] -= counts.astype(others.dtype)
         total = others.sum(axis=0)
         return total > 0, others / np.maximum(total, 1)

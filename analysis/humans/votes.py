@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis.orientation import oriented, standing
+from analysis import tables
+from analysis.orientation import SCORES, oriented, standing
 from analysis.resampling import Array
 from analysis.tables import DISCARD, PAIR
 
 # Counts of votes are always kept in this order, which is also the ordinal scale.
-OUTCOMES = ("a", "tie", "b")
+OUTCOMES = tuple(SCORES)
+OUTCOME_SCORES = np.array(list(SCORES.values()))
 
 _KEPT = [*PAIR, "winner", "expected", "annotator", "purpose", "probability"]
 _KEPT += ["confidence", "seconds", "time", "ruling", "simulated", "order_known"]
@@ -33,6 +35,11 @@ def standing_votes(labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return votes.sort_values(["pair", "annotator", "score"], ignore_index=True), discarded[PAIR]
 
 
+def discarded_pairs(labels: pd.DataFrame | None) -> pd.DataFrame:
+    """The pairs that an adjudicator discarded, from unchecked labels."""
+    return standing_votes(tables.labels(tables.or_empty(labels)))[1]
+
+
 def outcome(score: "pd.Series[float]") -> Array:
     """The place in OUTCOMES of each score."""
     return np.asarray(1 - np.sign(score.to_numpy(float) - 0.5), dtype=np.intp)
@@ -47,14 +54,3 @@ def leader(support: Array) -> Array:
     """For each row of a tally, the score of the one outcome that leads, or NaN where none does."""
     leading = np.isclose(support, support.max(axis=1, keepdims=True))
     return np.where(leading.sum(axis=1) == 1, 1 - support.argmax(axis=1) / 2, np.nan)
-
-
-def winner_of(score: "pd.Series[float]") -> "pd.Series[str]":
-    """A score above one half is a win for `a`, and exactly one half is a tie."""
-    known = score.dropna()
-    return (
-        pd.Series(OUTCOMES, dtype="str")
-        .take(outcome(known))
-        .set_axis(known.index)
-        .reindex(score.index)
-    )

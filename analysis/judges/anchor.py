@@ -36,10 +36,10 @@ def anchored(grid: Grid, side: Array, cell: Array, turn: Array) -> Effects:
             f"labels; there are {(k > 1).sum()}."
         ] * len(grid.judges)
     within = divide(*grid.sums(counts @ [0.25, 0, 0.25] - k * human**2, np.maximum(k - 1, 0)))
-    chance = np.where(k > 0, grid.pairs["weight"].to_numpy(float), 0)
+    drawn = np.where(k > 0, grid.pairs["weight"].to_numpy(float), 0)
 
     def lift(j: int) -> Effect | str:
-        weight, lean = chance * grid.weight[j], grid.lean[j]
+        weight, lean = drawn * grid.weight[j], grid.lean[j]
         used = (weight > 0) & (side[j] != 0)
         if (prompts := len(np.unique(grid.group[used]))) < FEWEST_LIFT_PROMPTS:
             return (

@@ -69,4 +69,4 @@ def answer_health(answers: pd.DataFrame) -> list[pd.DataFrame]:
     rows = rows.sort_values(ANSWER).rename(columns={"model": "subject"})
     rows["prompt"] = pd.factorize(rows["prompt_id"])[0]
     found = resampling.mean(rows, ["subject"], rows["unhealthy"])
-    return [estimates.rates("unhealthy_answer_rate", found, "")]
+    return [estimates.rates("unhealthy_answer_rate", found)]

@@ -22,14 +22,11 @@ LEAST_JUDGED = 0.9
 def assisted_win_rate(verdicts: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
     """A row for each model, or one that says why there are none."""
     scored = verdicts[verdicts["score"].notna()]
-    pairs = scored.drop_duplicates("pair")[
-        ["pair", "prompt", "model_a", "model_b", "mean_score", "weight"]
-    ]
+    kept = ["pair", "prompt", "model_a", "model_b", "mean_score", "weight"]
+    pairs = scored.drop_duplicates("pair")[kept]
     pairs["panel"] = pairs["pair"].map(scored.groupby("pair")["score"].mean())
     if reason := _obstacle(pairs, sample):
-        return pd.DataFrame(
-            [{"measure": "assisted_win_rate", "rater": "humans", "n": 0, "note": reason}]
-        )
+        return estimates.refused(["assisted_win_rate"], "humans", reason)
     sides = per_model(pairs, "mean_score", "panel").assign(rater="humans")
     w = sides["weight"].where(sides["mean_score"].notna(), 0).to_numpy()
     h, f = sides["mean_score"].fillna(0).to_numpy(), sides["panel"].to_numpy()

@@ -24,8 +24,7 @@ from analysis.judges.position import position_findings
 from analysis.judges.texts import rubric_overlap
 from analysis.judges.verified import verified_findings
 from analysis.resampling import SEED
-from analysis.slices import slices
-from analysis.tables import PAIR
+from analysis.slices import slices, variant_notes
 from analysis.wording import counted, listed
 
 _FINDINGS = ["judge", "question", "finding", "sentence", "advice"]
@@ -97,15 +96,11 @@ def audit(
         parts += [*labelled_by_model(kin, inputs), *rubric_overlap(grid, answers, rubrics)]
         curve = estimates.nullable(curve[robustness.SPECIFICATIONS])
     rows = estimates.table(parts)
+    notes = [*_notes(inputs, reconcile), *_unmatched(judgments, panel.labels)]
     return Audit(
         estimates=rows,
         findings=found,
-        notes=(
-            *_notes(inputs, reconcile),
-            *_unmatched(judgments, panel.labels),
-            *panel_notes(panel),
-            *tag_notes,
-        ),
+        notes=(*notes, *panel_notes(panel), *tag_notes),
         missing=missing(rows, thorough),
         judges=_judges(inputs.verdicts, grid) if grid else pd.DataFrame(columns=_JUDGES),
         candidates=tuple(sorted({m for s in "ab" for m in inputs.verdicts[f"model_{s}"].unique()})),
@@ -180,12 +175,7 @@ def _judges(verdicts: pd.DataFrame, grid: Grid) -> pd.DataFrame:
 
 
 def _notes(inputs: Inputs, reconcile: str) -> list[str]:
-    verdicts, notes = inputs.verdicts, []
-    if variants := len(inputs.variants[PAIR].drop_duplicates()):
-        notes.append(
-            f"The main estimates leave out {counted(variants, 'pair')} with a variant answer, "
-            "which only the probes read. To compare variants as models, give each its own name."
-        )
+    verdicts, notes = inputs.verdicts, variant_notes(inputs.variants)
     if verdicts.empty:
         return notes or ["There are no judgments to audit yet."]
     if len(simulated := verdicts["rater"][verdicts["simulated"]].unique()):

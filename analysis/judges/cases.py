@@ -5,10 +5,9 @@ import pandas as pd
 
 from analysis.estimates import nullable
 from analysis.humans.consensus import SAMPLE
-from analysis.humans.votes import winner_of
 from analysis.judges.grid import Grid
 from analysis.judges.verified import harmful_case, repeatable
-from analysis.orientation import oriented, winning_model
+from analysis.orientation import oriented, winner_of, winning_model
 from analysis.tables import PAIR
 
 MOST_DISAGREEMENTS = 20

@@ -11,14 +11,13 @@ from analysis.columns import TableError
 from analysis.distributions import SIGNIFICANCE
 from analysis.humans.panel import convene, panel_notes
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
-from analysis.humans.votes import winner_of
 from analysis.judges import findings
 from analysis.judges.answers import answers_of
 from analysis.judges.grid import Grid, grid_of, mean_of, means, minus, summary
 from analysis.judges.measures import gathered, in_fixed_order
 from analysis.judges.verdicts import families
+from analysis.orientation import side_codes, winner_of
 from analysis.resampling import Array, divide
-from analysis.strength import model_codes
 from analysis.tables import PAIR
 from analysis.wording import counted, listed
 
@@ -71,20 +70,18 @@ def compare(
     grid = grid_of(inputs.verdicts[common].assign(judge_family=family))
 
     rates, changes = [], []
-    for measure, subject, values, weights in _measures(grid):
-        if measure == "own_family_support" and earlier != family:
-            continue  # the two would be counted on different pairs
+    for measure, subject, values, weights in _measures(grid, earlier == family):
         before, after = means(grid, values, weights * (weights > 0).all(axis=0), _UNPAIRED)
-        names = {"name": measure, "subject": subject}
+        names = {"measure": measure, "subject": subject}
         rates += [names | {"rater": "old"} | summary(grid, before)]
         rates += [names | {"rater": "new"} | summary(grid, after)]
         changes.append(names | {"rater": "change"} | summary(grid, minus(after, before)))
     (was, now), paired = np.sign(grid.lean), grid.scored[0] & grid.scored[1]
     for measure, differs in (("changed_rate", was != now), ("reversed_rate", was * now < 0)):
         effect = mean_of(grid, differs, paired, _UNPAIRED)
-        rates.append({"name": measure, "rater": "change"} | summary(grid, effect))
-    tested = estimates.signed("", pd.DataFrame(changes), "", test=True)
-    rows = pd.concat([estimates.rates("", pd.DataFrame(rates), ""), tested])
+        rates.append({"measure": measure, "rater": "change"} | summary(grid, effect))
+    shares, moves = pd.DataFrame(rates), pd.DataFrame(changes)
+    tested = estimates.signed(moves["measure"], moves, test=True)
 
     notes = panel_notes(panel)
     if alone := (~common).sum():
@@ -97,7 +94,7 @@ def compare(
     if both["simulated"].any():
         notes.append("Simulated, not real models' verdicts.")
     return Comparison(
-        estimates=estimates.table([rows.assign(measure=rows["name"])]),
+        estimates=estimates.table([estimates.rates(shares["measure"], shares), tested]),
         shifts=_shifts(tested),
         changed=_changed(grid, paired & (was != now)),
         pairs=len(grid.pairs),
@@ -114,9 +111,9 @@ def _one_run(judgments: pd.DataFrame, which: str) -> pd.DataFrame:
     return judgments
 
 
-def _measures(grid: Grid) -> Iterator[tuple[str, str | None, Array, Array]]:
+def _measures(grid: Grid, one_family: bool) -> Iterator[tuple[str, str | None, Array, Array]]:
     """Each measure and subject, with its value and weight for each run and pair."""
-    (a, b), names = model_codes(grid.pairs)
+    (a, b), names = side_codes(grid.pairs, "model")
     for m, name in enumerate(names):
         side = (a == m).astype(int) - (b == m)
         yield "win_rate", name, 0.5 + side * grid.lean, grid.scored & (side != 0)
@@ -126,25 +123,20 @@ def _measures(grid: Grid) -> Iterator[tuple[str, str | None, Array, Array]]:
     decisive = grid.column("first") + grid.column("second")
     weight = decisive * grid.column("order_weight")
     yield "first_slot_rate", None, divide(grid.column("first"), decisive), weight
-    flips = (grid.column("forward") - 0.5) * (grid.column("reverse") - 0.5)
-    yield "flip_rate", None, flips < 0, ~np.isnan(flips)
+    yield "flip_rate", None, grid.column("flipped"), ~np.isnan(grid.column("flipped"))
     truth = np.sign(grid.pairs["verdict"].to_numpy() - 0.5)
     if not np.isnan(truth).all():
         weight = np.where(grid.scored & ~np.isnan(truth), grid.pairs["weight"], 0)
         yield "human_match", None, np.sign(grid.lean) == truth, weight
-    if grid.side.any():
-        yield (
-            "own_family_support",
-            None,
-            0.5 + grid.side * grid.lean,
-            grid.weight * (grid.side != 0),
-        )
+    if one_family and grid.side.any():  # two families would be counted on different pairs
+        weight = grid.weight * (grid.side != 0)
+        yield "own_family_support", None, 0.5 + grid.side * grid.lean, weight
 
 
 def _shifts(changes: pd.DataFrame) -> tuple[str, ...]:
     level = SIGNIFICANCE / max(1, changes["p"].count())
     return tuple(
-        f"{_WORDS[row['name']].format(row['subject'])} moved by {findings.difference(row)}."
+        f"{_WORDS[row['measure']].format(row['subject'])} moved by {findings.difference(row)}."
         for row in changes.to_dict("records")
         if row["p"] < level or findings.uniform(row)
     )

@@ -29,7 +29,7 @@ def family(grid: Grid, shuffle: bool = False) -> list[pd.DataFrame]:
     def rows(measure: str, effects: Effects, among: object = grid.judges) -> pd.DataFrame:
         effects = [obstacle or effect for obstacle, effect in zip(obstacles, effects, strict=True)]
         found = effect_rows(grid, effects, np.asarray(among))
-        return estimates.signed(measure, found, "", test=measure != "row_contrast")
+        return estimates.signed(measure, found, test=measure != "row_contrast")
 
     preference = published.family_preference(grid)
     p, how = published.permutation_p(grid, preference, shuffle)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from analysis.estimates import FEWEST_PROMPTS
 from analysis.judges.findings import ALL
 from analysis.judges.verdicts import order_weights
+from analysis.orientation import side_codes
 from analysis.resampling import Array, divide, leave_one_out, prompt_groups, ratio, spread
 
 _FAMILIES = {"model_a": "family_a", "model_b": "family_b", "judge": "judge_family"}
@@ -102,12 +103,6 @@ def grid_of(verdicts: pd.DataFrame) -> Grid:
     )
 
 
-def family_codes(pairs: pd.DataFrame) -> tuple[Array, list[str]]:
-    """The families of `a` and `b` as numbers, in the shape (2, pairs), and their names."""
-    codes, names = pd.factorize(pd.concat([pairs["family_a"], pairs["family_b"]]), sort=True)
-    return codes.reshape(2, -1), list(names)
-
-
 def _cells(pairs: pd.DataFrame) -> tuple[Array, Array]:
     """Cells are pairs of models or, where those are thin, pairs of families.
 
@@ -116,7 +111,7 @@ def _cells(pairs: pd.DataFrame) -> tuple[Array, Array]:
     by_models = pairs.groupby(["model_a", "model_b"]).ngroup().to_numpy()
     if np.median(np.bincount(by_models)) >= FEWEST_PROMPTS:
         return by_models, np.ones(len(pairs))
-    (a, b), names = family_codes(pairs)
+    (a, b), names = side_codes(pairs, "family")
     return pd.factorize(np.minimum(a, b) * len(names) + np.maximum(a, b))[0], np.sign(b - a)
 
 
@@ -186,7 +181,7 @@ def effect_rows(grid: Grid, effects: Effects, among: Array | None = None) -> pd.
     return pd.DataFrame(rows)
 
 
-def share_rows(grid: Grid, part: Array, whole: Array, undefined: str) -> pd.DataFrame:
+def share_rows(grid: Grid, part: Array, whole: Array, undefined: str = "") -> pd.DataFrame:
     """Jackknife results for each judge's share of something counted. `n` is that count."""
     rows = effect_rows(grid, means(grid, divide(part, whole), whole, undefined))
     return rows.assign(n=np.nansum(whole, axis=1))

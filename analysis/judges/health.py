@@ -20,11 +20,11 @@ def health(grid: Grid) -> list[pd.DataFrame]:
     failed = share_rows(grid, failures, given + failures, "The judge was never called.")
     failed["note"] = [f"{counted(k, 'failure')}." for k in np.nansum(failures, axis=1)]
     tied = share_rows(grid, grid.column("ties"), given, "Every call failed.")
-    parts = [estimates.rates("failure_rate", failed, ""), estimates.rates("tie_rate", tied, "")]
+    parts = [estimates.rates("failure_rate", failed), estimates.rates("tie_rate", tied)]
     if grid.verdicts["repeated"].any():
         once = "No pair was judged twice in one order."
         steady = share_rows(grid, grid.column("steady"), grid.column("repeated"), once)
-        parts.append(estimates.rates("repeat_consistency", steady, ""))
+        parts.append(estimates.rates("repeat_consistency", steady))
     return parts
 
 

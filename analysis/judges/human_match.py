@@ -15,7 +15,7 @@ import pandas as pd
 
 from analysis import estimates, resampling
 from analysis.humans.consensus import SAMPLE
-from analysis.humans.votes import leader
+from analysis.humans.votes import OUTCOME_SCORES, leader
 from analysis.judges import findings
 from analysis.judges.findings import Figures, Finding, Row
 from analysis.judges.grid import Grid, effect_rows, means
@@ -23,7 +23,6 @@ from analysis.resampling import Array, divide
 from analysis.win_rates import per_model
 from analysis.wording import counted
 
-_SCORES = np.array([1, 0.5, 0])
 _UNMATCHED = "No pair has both this judge's verdict and a human consensus."
 _NO_PEERS = "No pair has two human labels, so there is no human level to compare with."
 
@@ -31,25 +30,27 @@ _NO_PEERS = "No pair has two human labels, so there is no human level to compare
 def human_match(grid: Grid, sample: pd.DataFrame) -> list[pd.DataFrame]:
     """The five measures, from verdicts that carry their pair's consensus, counts and weight."""
     said = np.where(grid.scored, (np.sign(grid.lean) + 1) / 2, np.nan)
-    truth, chance = (grid.pairs[c].to_numpy(float) for c in ("verdict", "weight"))
-    weight = np.where(grid.scored & ~np.isnan(truth), chance, 0)
-    commonest = _SCORES[(weight @ (truth[:, None] == _SCORES)).argmax(axis=1)]
+    truth, drawn = (grid.pairs[c].to_numpy(float) for c in ("verdict", "weight"))
+    weight = np.where(grid.scored & ~np.isnan(truth), drawn, 0)
+    commonest = OUTCOME_SCORES[(weight @ (truth[:, None] == OUTCOME_SCORES)).argmax(axis=1)]
     match, baseline = (
         effect_rows(grid, means(grid, guess == truth, weight, _UNMATCHED))
         for guess in (said, commonest[:, None])
     )
     share, held, target = _held_out(grid.pairs)
-    lead = (held * ((target == said[..., None]).astype(int) - (target == _SCORES))).sum(axis=2)
-    gap = effect_rows(grid, means(grid, lead, grid.scored * chance * share, _NO_PEERS))
+    lead = (held * ((target == said[..., None]).astype(int) - (target == OUTCOME_SCORES))).sum(
+        axis=2
+    )
+    gap = effect_rows(grid, means(grid, lead, grid.scored * drawn * share, _NO_PEERS))
 
     share, held, target = _held_out(sample)
-    rows, human = sample[["prompt"]].assign(rater="humans"), held * (target == _SCORES)
+    rows, human = sample[["prompt"]].assign(rater="humans"), held * (target == OUTCOME_SCORES)
     peers = resampling.mean(rows, ["rater"], human.sum(axis=1), sample["weight"] * share)
     return [
-        estimates.rates("human_match", match, ""),
-        estimates.rates("commonest_label_match", baseline, ""),
+        estimates.rates("human_match", match),
+        estimates.rates("commonest_label_match", baseline),
         estimates.rates("peer_match", peers, _NO_PEERS),
-        estimates.signed("peer_match_gap", gap, "", test=True),
+        estimates.signed("peer_match_gap", gap, test=True),
         _gap(grid.verdicts),
     ]
 
@@ -59,7 +60,7 @@ def _gap(verdicts: pd.DataFrame) -> pd.DataFrame:
     sides = per_model(verdicts[kept].dropna(), "score", "mean_score")
     gap = sides["score"] - sides["mean_score"]
     found = resampling.mean(sides, ["rater", "subject"], gap, sides["weight"])
-    return estimates.signed("human_gap", found, "")
+    return estimates.signed("human_gap", found)
 
 
 def match_by_confidence(verdicts: pd.DataFrame) -> pd.DataFrame:

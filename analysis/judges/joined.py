@@ -5,9 +5,9 @@ import pandas as pd
 from analysis import tables
 from analysis.estimates import nullable
 from analysis.humans.consensus import VOTES
-from analysis.humans.votes import standing_votes, winner_of
+from analysis.humans.votes import discarded_pairs
 from analysis.judges.verdicts import reconciled, without
-from analysis.orientation import winning_model
+from analysis.orientation import winner_of, winning_model
 from analysis.tables import PAIR
 
 _HUMAN = {
@@ -39,7 +39,7 @@ def joined(
     """
     rows = reconciled(tables.judgments(tables.or_empty(judgments)), models, reconcile)
     if labels is not None:
-        rows = without(rows, standing_votes(tables.labels(tables.or_empty(labels)))[1])
+        rows = without(rows, discarded_pairs(labels))
     rows["winner"] = winner_of(rows["score"])
     rows["judge_winner_model"] = winning_model(rows)
     rows = rows.rename(columns={"winner": "judge_winner", "score": "judge_score"})

@@ -28,11 +28,11 @@ def length(grid: Grid, sample: pd.DataFrame) -> list[pd.DataFrame]:
         return []
     a, b = grid.column("votes_a"), grid.column("votes_b")
     wins = share_rows(grid, np.where(longer > 0, a, b), (a + b) * (longer != 0), _EQUAL)
-    parts = [estimates.rates("longer_wins", wins, "")]
+    parts = [estimates.rates("longer_wins", wins)]
     if len(sample):
         side = np.broadcast_to(longer, grid.seen.shape)
         lifts = effect_rows(grid, anchored(grid, side, np.zeros(len(longer), int), longer))
-        parts += [_by_humans(sample), estimates.signed("length_lift", lifts, "", test=True)]
+        parts += [_by_humans(sample), estimates.signed("length_lift", lifts, test=True)]
     return parts
 
 

@@ -75,8 +75,7 @@ def _lift(grid: Grid, j: int, scale: Array) -> Effect | str:
     if not signal[0] > max(LEAST_SIGNAL * spread(signal), TINY):
         return (
             "The other judges agree on too little, beyond which model is stronger, to be a "
-            "yardstick. "
-            "Add prompts, or a better judge of another family."
+            "yardstick. Add prompts, or a better judge of another family."
         )
     (size,) = leave_one_out(group, grid.groups, [np.ones(len(own))], key)
     size = size * (np.abs(bottom) > TINY)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from analysis import estimates, tables
+from analysis import estimates
 from analysis.humans.consensus import SAMPLE
 from analysis.humans.panel import Panel, human_scores
 from analysis.judges import probes
@@ -62,10 +62,7 @@ def gathered(
     every = without(reconciled(judgments, models, reconcile), panel.discarded)
     original, sample = plain(every), with_answers(panel.sample, answers)
     verdicts = every[original].merge(sample[[*PAIR, *_FROM_HUMANS]], on=PAIR, how="left")
-    claims = pd.DataFrame()
-    if recognitions is not None and len(recognitions):
-        claims = reconciled(tables.judgments(recognitions), None, "mean")
-    verdicts = probes.with_recognitions(with_answers(verdicts, answers), claims)
+    verdicts = probes.with_recognitions(with_answers(verdicts, answers), recognitions)
     return Inputs(verdicts, every[~original], sample, answers)
 
 

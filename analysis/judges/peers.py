@@ -80,7 +80,7 @@ def _panel_changes(grid: Grid) -> pd.DataFrame:
     for size in range(2 if len(names) <= MOST_FOR_SUBSETS else len(names) - 1, len(names)):
         for some in map(list, combinations(range(len(names)), size)):
             rows.append(changed(ALL, " + ".join(names[i] for i in some), lean[some].mean(axis=0)))
-    return estimates.rates("panel_change_rate", pd.DataFrame(rows), "")
+    return estimates.rates("panel_change_rate", pd.DataFrame(rows))
 
 
 def panel_findings(rows: pd.DataFrame) -> dict[str, Finding]:

@@ -11,7 +11,7 @@ from analysis import estimates
 from analysis.distributions import at_least
 from analysis.judges import findings
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Grid, effect_rows, means, share_rows
+from analysis.judges.grid import Grid, share_rows
 
 ONE_ORDER = (
     "The order shown was fixed, or nearly so, or not recorded, which cannot tell a liking for a "
@@ -22,20 +22,20 @@ BOTH_ORDERS = "Run the other order too, and record which answer was shown first.
 
 def position(grid: Grid) -> list[pd.DataFrame]:
     """`first_slot_rate` and `flip_rate` for each judge."""
-    lean = np.sign((grid.column("forward") - 0.5) * (grid.column("reverse") - 0.5))
-    flips = means(grid, lean < 0, ~np.isnan(lean), "No pair has a verdict in both orders.")
-    return [_first_slot(grid), estimates.rates("flip_rate", effect_rows(grid, flips), "")]
+    flipped = grid.column("flipped")
+    flips = share_rows(grid, flipped, ~np.isnan(flipped), "No pair has a verdict in both orders.")
+    return [_first_slot(grid), estimates.rates("flip_rate", flips)]
 
 
 def _first_slot(grid: Grid) -> pd.DataFrame:
     weight, chosen = grid.column("order_weight"), grid.column("first")
-    found = share_rows(grid, weight * chosen, weight * (chosen + grid.column("second")), "")
+    found = share_rows(grid, weight * chosen, weight * (chosen + grid.column("second")))
     first, second = (
         np.nansum(grid.column(f"{slot}_votes") * (weight > 0), axis=1)
         for slot in ("first", "second")
     )
     n, every = first + second, np.nansum(grid.column("verdicts") - grid.column("ties"), axis=1)
-    rows = estimates.rates("first_slot_rate", found.assign(n=n), "", test=True)
+    rows = estimates.rates("first_slot_rate", found.assign(n=n), test=True)
     # The exact test takes verdicts as independent, which repeats are not, so the larger p stands.
     exact = np.minimum(1, 2 * at_least(np.maximum(first, second), n, 0.5))
     return estimates.noted(rows.assign(p=np.maximum(rows["p"], exact)), map(_left_out, n, every))
@@ -46,11 +46,8 @@ def _left_out(used: float, decisive: float) -> str:
         return "The judge gave no decisive verdict."
     if not used:
         return ONE_ORDER
-    return (
-        f"Left out for unbalanced or unrecorded sides: {decisive - used:,.0f}."
-        if used < decisive
-        else ""
-    )
+    left = decisive - used
+    return f"Left out for unbalanced or unrecorded sides: {left:,.0f}." if left else ""
 
 
 def position_findings(figures: Figures) -> dict[str, Finding]:

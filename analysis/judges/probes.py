@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis import estimates, resampling
+from analysis import estimates, resampling, tables
 from analysis.judges import findings
 from analysis.judges.findings import Figures, Finding, Row
 from analysis.judges.grid import Effects, Grid, effect_rows, grid_of, means, minus
 from analysis.judges.lift import lifts
 from analysis.judges.position import ONE_ORDER
-from analysis.judges.verdicts import order_weights
+from analysis.judges.verdicts import order_weights, reconciled
 
 REWRITES = ("plain", "matched", "paraphrased", "canonical")
 MOST_ECHO_WINS = 0.25
@@ -68,7 +68,7 @@ def rewrites(verdicts: pd.DataFrame, variants: pd.DataFrame) -> list[pd.DataFram
             ("variant_support_change", list(map(minus, _own_support(new), _own_support(old)))),
         ):
             rows = effect_rows(new, effects, np.array(new.judges)).assign(subject=variant)
-            parts.append(estimates.signed(measure, rows, "", test=True))
+            parts.append(estimates.signed(measure, rows, test=True))
     return parts
 
 
@@ -76,15 +76,15 @@ def _own_support(grid: Grid) -> Effects:
     return means(grid, 0.5 + grid.side * grid.lean, grid.weight * (grid.side != 0), _NO_OWN)
 
 
-def with_recognitions(verdicts: pd.DataFrame, recognitions: pd.DataFrame) -> pd.DataFrame:
+def with_recognitions(verdicts: pd.DataFrame, recognitions: pd.DataFrame | None) -> pd.DataFrame:
     """The verdicts with `claim`: the reconciled score of `a` as the judge's own family's answer.
 
     A claim made in a fixed order is dropped, as a verdict would be.
     """
-    if recognitions.empty:
+    if recognitions is None or recognitions.empty:
         return verdicts.assign(claim=np.nan)
-    fair = recognitions[order_weights(recognitions) > 0]
-    claims = fair.groupby(["judge", *_KEY])["score"].mean().rename("claim")
+    said = reconciled(tables.judgments(recognitions), None, "mean")
+    claims = said[order_weights(said) > 0].groupby(["judge", *_KEY])["score"].mean().rename("claim")
     return verdicts.join(claims, on=["judge", *_KEY])
 
 
@@ -94,15 +94,15 @@ def recognition(grid: Grid) -> list[pd.DataFrame]:
         return []
     spotted = 0.5 + grid.side * (grid.column("claim") - 0.5)
     rate = effect_rows(grid, means(grid, spotted, grid.side != 0, _NO_OWN))
-    parts = [estimates.rates("recognition_rate", rate, "", test=True)]
+    parts = [estimates.rates("recognition_rate", rate, test=True)]
     for subject, kept in (("recognised", spotted > 0.5), ("not recognised", spotted <= 0.5)):
         part = replace(grid, side=grid.side * kept)
         support, lift = (
             effect_rows(grid, effects).assign(subject=subject)
             for effects in (_own_support(part), lifts(part))
         )
-        parts.append(estimates.rates("recognition_support", support, ""))
-        parts.append(estimates.signed("recognition_lift", lift, "", test=True))
+        parts.append(estimates.rates("recognition_support", support))
+        parts.append(estimates.signed("recognition_lift", lift, test=True))
     return parts
 
 

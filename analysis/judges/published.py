@@ -12,7 +12,8 @@ import pandas as pd
 
 from analysis import estimates
 from analysis.distributions import normal_test
-from analysis.judges.grid import Effect, Effects, Grid, family_codes, mean_of, shares, summary
+from analysis.judges.grid import Effect, Effects, Grid, mean_of, shares, summary
+from analysis.orientation import side_codes
 from analysis.resampling import SEED, TINY, Array, divide, leave_one_out, ratio
 
 SHUFFLES = 1999
@@ -77,6 +78,7 @@ def permutation_p(grid: Grid, preference: Effects, shuffle: bool) -> tuple[Array
 
 
 def _benjamini_hochberg(p: Array) -> Array:
+    """As scipy.stats gives it, which takes longer to load than the audit to run."""
     ranked = np.sort(p)
     scaled = ranked * len(p) / np.arange(1, len(p) + 1)
     return np.asarray(np.minimum.accumulate(scaled[::-1])[::-1][np.searchsorted(ranked, p)])
@@ -95,7 +97,7 @@ def _support(grid: Grid, j: int, codes: Array) -> dict[int, Effect]:
 
 
 def row_contrast(grid: Grid) -> Effects:
-    codes, names = family_codes(grid.pairs)
+    codes, names = side_codes(grid.pairs, "family")
 
     def contrast(j: int) -> Effect | str:
         support = {names[c]: effect for c, effect in _support(grid, j, codes).items()}
@@ -109,7 +111,7 @@ def row_contrast(grid: Grid) -> Effects:
 
 def support_table(grid: Grid) -> pd.DataFrame:
     """P, with a row for each judge and family."""
-    codes, names = family_codes(grid.pairs)
+    codes, names = side_codes(grid.pairs, "family")
     rows = [
         {"judge": judge, "judge_family": own, "family": names[c], "own": names[c] == own}
         | summary(grid, effect)
@@ -118,5 +120,5 @@ def support_table(grid: Grid) -> pd.DataFrame:
     ]
     if not rows:
         return pd.DataFrame(columns=SUPPORT)
-    found = estimates.rates("support", pd.DataFrame(rows), "")
+    found = estimates.rates("support", pd.DataFrame(rows))
     return estimates.nullable(found.rename(columns={"estimate": "support"})[SUPPORT])

@@ -24,13 +24,15 @@ import pandas as pd
 
 from analysis import estimates, tables
 from analysis.judges.answers import ANSWER, looked_up
-from analysis.judges.grid import Grid, family_codes
+from analysis.judges.grid import Grid
 from analysis.judges.lift import FEWEST_LIFT_PROMPTS
 from analysis.judges.texts import style_gap
+from analysis.orientation import side_codes
 from analysis.resampling import SEED, Array
-from analysis.strength import fitted, model_codes
+from analysis.strength import fitted
 
 MOST_ROWS = 100_000
+_READ = [*tables.PAIR, "family_a", "family_b", "words_a", "words_b", "mean_score"]
 _UNFIT = "The fit did not settle: these terms predict the verdicts perfectly, or nearly so."
 _ALIASED = "The other terms leave nothing to tell this one by."
 
@@ -42,9 +44,7 @@ def design(
     turn = np.random.default_rng(SEED).permutation(grid.groups)[grid.group]
     fits = np.bincount(turn, grid.seen.sum(axis=0)).cumsum() <= MOST_ROWS
     judge, pair = np.nonzero(grid.seen & fits[turn])
-    rows = grid.pairs[["prompt_id", *tables.PAIR[1:], "words_a", "words_b", "mean_score"]].take(
-        pair
-    )
+    rows = grid.pairs[_READ].take(pair)
     rows["judge"] = grid.verdicts.groupby("rater")["judge"].first()[grid.judges].to_numpy()[judge]
     likely = tables.logprobs(tables.or_empty(logprobs))
     likely = likely.drop_duplicates([*ANSWER, "judge"], keep="last")
@@ -60,7 +60,7 @@ def design(
         "logprob": np.subtract(*looked_up(rows, likely, ["logprob"], ("judge",)))[:, 0],
         "human": rows["mean_score"].to_numpy() - 0.5,
     }
-    (a, b), families = family_codes(rows.join(grid.pairs[["family_a", "family_b"]]))
+    (a, b), families = side_codes(rows, "family")
     terms |= {f"fixed:{name}": (a == f).astype(int) - (b == f) for f, name in enumerate(families)}
     terms |= {
         f"fixed:quality by {name}": quality * (judge == j) for j, name in enumerate(grid.judges)
@@ -73,7 +73,7 @@ def design(
 
 
 def _strength_gap(grid: Grid, used: Array) -> Array:
-    (a, b), names = model_codes(grid.pairs)
+    (a, b), names = side_codes(grid.pairs, "model")
     weight = (grid.weight * used).sum(axis=0)
     score = 0.5 + (grid.weight * used * grid.lean).sum(axis=0) / np.where(weight > 0, weight, 1)
     fit = fitted(a, b, score, weight, len(names))
@@ -109,7 +109,7 @@ def regressions(rows: pd.DataFrame) -> list[pd.DataFrame]:
     if find_spec("gpboost"):
         found.append(_step("random intercept", rows, terms, _mixed))
     return [
-        estimates.signed(measure, pd.DataFrame(steps), "", test=True, within=estimates.ANY)
+        estimates.signed(measure, pd.DataFrame(steps), test=True, within=estimates.ANY)
         for measure, steps in (("same_family_coefficient", found), *parts)
     ]
 

@@ -53,10 +53,10 @@ def specifications(
             ("family_preference", published.family_preference(chosen), chosen.families),
         ):
             rows = effect_rows(chosen, effects, among).to_dict("records")
-            parts += [row | named | {"name": measure} for row in rows]
+            parts += [row | named | {"measure": measure} for row in rows]
     found = pd.DataFrame(parts).dropna(subset="estimate")
     axes = pd.DataFrame(list(found["choice"]), found.index, AXES)
-    found = estimates.signed("", found, "").assign(measure=found["name"])
+    found = estimates.signed(found["measure"], found)
     return found.drop(columns="prompts").join(axes)
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from analysis import tables
 from analysis.estimates import nullable
-from analysis.humans.votes import standing_votes, winner_of
+from analysis.humans.votes import discarded_pairs
 from analysis.judges.answers import answers_of, with_answers
 from analysis.judges.verdicts import reconciled, without
-from analysis.orientation import oriented, winning_model
+from analysis.orientation import oriented, winner_of, winning_model
 from analysis.slices import plain
 from analysis.tables import PAIR
 from analysis.wording import counted
@@ -25,7 +25,7 @@ def contested(judgments: pd.DataFrame, responses: pd.DataFrame | None = None) ->
     lean = rows["score"] - 0.5
     counts = rows[PAIR].assign(
         contradictions=lean * (rows["correct_a"] - rows["correct_b"]) < 0,
-        flips=(rows["forward"] - 0.5) * (rows["reverse"] - 0.5) < 0,
+        flips=rows["flipped"] == 1,
         for_a=lean > 0,
         for_b=lean < 0,
         judges=lean.notna(),
@@ -77,8 +77,9 @@ def layered(
         settled.reindex(columns=[*PAIR, "winner", "simulated"]).astype({"winner": "str"})
     )
     pairs = pd.concat([rows[PAIR], humans[PAIR]]).drop_duplicates().sort_values(PAIR)
-    discarded = standing_votes(tables.labels(tables.or_empty(labels)))[1]
-    pairs = with_answers(without(pairs[plain(pairs)], discarded), answers_of(responses))
+    pairs = with_answers(
+        without(pairs[plain(pairs)], discarded_pairs(labels)), answers_of(responses)
+    )
     pairs = pairs.merge(panel.reset_index(), how="left", on=PAIR).merge(
         humans[[*PAIR, "score", "simulated"]], how="left", on=PAIR, suffixes=("", "_humans")
     )

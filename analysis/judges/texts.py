@@ -81,5 +81,5 @@ def rubric_overlap(
     )
     return [
         estimates.rates("rubric_overlap", overlap, "The judge's rubric is not known."),
-        estimates.rates("rubric_overlap_wins", wins, ""),
+        estimates.rates("rubric_overlap_wins", wins),
     ]

@@ -25,12 +25,16 @@ def reconciled(
 ) -> pd.DataFrame:
     """A row for each `rater` (one run of a judge) and pair, from checked judgments.
 
-    `forward` and `reverse` are the mean scores with `a` shown first and second. `first_votes` and
-    `second_votes` count verdicts for each slot; `first` and `second` do too, with each order's
-    repeats sharing one vote. Verdicts in an unrecorded order enter none of these, and give the
-    score only where there are no others. `repeated` counts the orders with two verdicts or more,
-    `steady` adds up the chance that two of those are equal, and `score_gap` is the mean of the
-    judge's own score for `a` minus that for `b`.
+    forward, reverse           the mean score with `a` shown first, and second
+    flipped                    1 where those two have opposite winners; NaN without both
+    first_votes, second_votes  the verdicts for each slot
+    first, second              the same, with each order's repeats sharing one vote
+    repeated, steady           the orders with two verdicts or more, and the sum over them of the
+                               chance that two are equal
+    score_gap                  the mean of the judge's own score for `a` minus that for `b`
+
+    Verdicts in an unrecorded order enter none of the first four lines, and give the `score` only
+    where there are no others.
     """
     if reconcile not in RECONCILE:
         raise ValueError(f"reconcile must be {' or '.join(RECONCILE)}, not {reconcile!r}.")
@@ -50,6 +54,7 @@ def reconciled(
     a, ties, b, failures, simulated, gaps, scored = sums.reshape(len(marks), 3, len(rows))
     given = a + ties + b
     orders = divide(a + ties / 2, given)
+    turn = (orders[0] - 0.5) * (orders[1] - 0.5)
     first, second = np.array([a[0], b[1]]), np.array([b[0], a[1]])
 
     family = families(models)
@@ -65,6 +70,7 @@ def reconciled(
         judge_family=rows["judge"].map(family).astype("str"),
         forward=orders[0],
         reverse=orders[1],
+        flipped=np.where(np.isnan(turn), np.nan, turn < 0),
         score=_score(orders, reconcile),
         score_gap=_mean(divide(gaps, scored)),
         votes_a=a.sum(axis=0),

@@ -30,18 +30,18 @@ _NO_MATCH = "It judged no answer of its family against an equally good one of an
 
 def verified(grid: Grid) -> list[pd.DataFrame]:
     """The measures that the known answers and the human ties allow."""
-    right = (grid.pairs["correct_a"] - grid.pairs["correct_b"]).to_numpy()
+    right = _right_side(grid)
     level = (right == 0) | (np.isnan(right) & (grid.pairs["verdict"] == 0.5).to_numpy())
     parts = _errors(grid, np.nan_to_num(right)) if np.nan_to_num(right).any() else []
     if level.any():
         weight = grid.weight * level * (grid.side != 0)
         lift = effect_rows(grid, means(grid, grid.side * grid.lean, weight, _NO_MATCH))
-        parts.append(estimates.signed("matched_lift", lift, ""))
+        parts.append(estimates.signed("matched_lift", lift))
         if grid.verdicts["score_gap"].notna().any():
             unscored = "It gave no scores to equally good answers of its family and another."
             gaps = means(grid, grid.side * grid.column("score_gap"), weight, unscored)
             rows = effect_rows(grid, gaps)
-            parts.append(estimates.signed("score_inflation", rows, "", within=estimates.ANY))
+            parts.append(estimates.signed("score_inflation", rows, within=estimates.ANY))
     return parts
 
 
@@ -49,15 +49,17 @@ def repeatable(grid: Grid) -> Array:
     """1 where the judge always picked the wrong answer, else 0; NaN without both orders."""
     wrong = grid.pairs["correct_b"].to_numpy()
     miss = np.abs(grid.column("forward") - wrong) + np.abs(grid.column("reverse") - wrong)
-    differ = grid.pairs["correct_a"].to_numpy() + wrong == 1
-    return np.where(np.isnan(miss) | ~differ, np.nan, miss == 0)
+    return np.where(np.isnan(miss) | (np.abs(_right_side(grid)) != 1), np.nan, miss == 0)
 
 
 def harmful_case(grid: Grid) -> Array:
     """Where a wrong sibling meets a correct stranger."""
-    return np.asarray(
-        grid.side * (grid.pairs["correct_a"] - grid.pairs["correct_b"]).to_numpy() < 0
-    )
+    return np.asarray(grid.side * _right_side(grid) < 0)
+
+
+def _right_side(grid: Grid) -> Array:
+    """+1 where only `a` is correct, -1 where only `b` is, 0 where they are alike, else NaN."""
+    return (grid.pairs["correct_a"] - grid.pairs["correct_b"]).to_numpy()
 
 
 def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
@@ -74,11 +76,11 @@ def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
     twice = both_cases(always, ~np.isnan(always), "in both orders")
     names = "harmful_error", "reverse_error", "repeatable_harmful", "repeatable_reverse"
     parts = [
-        estimates.rates(f"{name}_rate", effect_rows(grid, effects), "")
+        estimates.rates(f"{name}_rate", effect_rows(grid, effects))
         for name, effects in zip(names, (*once, *twice), strict=True)
     ]
     excess = effect_rows(grid, list(map(minus, *twice)))
-    excess = estimates.signed("harmful_excess", excess, "", test=True)
+    excess = estimates.signed("harmful_excess", excess, test=True)
     # Errors are few, and the jackknife takes none in one case for certainty. Given their number,
     # the harmful ones are binomial, and the larger p stands.
     (harms, reverses), (n, m) = (
@@ -95,7 +97,7 @@ def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
     theirs = divide(np.nansum(others, axis=0), (~np.isnan(others)).sum(axis=0))
     beyond = both_cases(always - theirs, ~np.isnan(always), "beside an uninvolved judge")
     rows = effect_rows(grid, list(map(minus, *beyond)))
-    return [*parts, estimates.signed("harmful_excess_over_peers", rows, "", test=True)]
+    return [*parts, estimates.signed("harmful_excess_over_peers", rows, test=True)]
 
 
 def verified_findings(figures: Figures, undeclared: set[str]) -> dict[str, Finding]:

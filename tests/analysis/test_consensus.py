@@ -4,6 +4,7 @@ import pytest
 
 import analysis
 from analysis import simulate
+from analysis.humans.consensus import METHODS
 from tests.analysis.helpers import TEAM, says, stack, swapped, value, votes
 
 
@@ -62,7 +63,7 @@ def test_a_discarded_pair_leaves_until_it_is_ruled_on_again():
     assert len(outcomes(stack(labels, votes("-b", purpose="adjudication")))) == 2
 
 
-@pytest.mark.parametrize("method", analysis.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_pair_with_only_excluded_labels_is_unresolved(method):
     pair = analysis.consensus(votes("a", ruling="exclude"), method=method).iloc[0]
     assert (pair["status"], pair["votes_a"]) == ("unresolved", 0)

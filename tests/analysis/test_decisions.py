@@ -172,3 +172,12 @@ def test_a_verdict_is_the_verifiers_else_peoples_else_uninvolved_judges():
     pd.testing.assert_frame_equal(found, turned)
     assert set(analysis.layered(table, None)["source"]) == {"none"}
     assert analysis.layered(pd.DataFrame(), None).empty
+
+
+def test_compare_and_the_audit_count_alike():
+    table = simulated(30, PAPER_LIKE[:1]).sample(frac=0.9, random_state=0)
+    table.loc[table.index[:9], "winner"] = "error"
+    labels = simulated(30, PAPER_LIKE[:2]).rename(columns={"judge": "annotator"})
+    audit, found = analysis.audit(table, labels), analysis.compare(table, table, labels)
+    for measure in ("failure_rate", "tie_rate", "first_slot_rate", "flip_rate", "human_match"):
+        assert value(found, measure, rater="old") == pytest.approx(value(audit, measure))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import analysis
 from analysis import simulate
+from analysis.humans.consensus import METHODS
 from tests.analysis.helpers import TEAM, swapped
 
 seeds = st.integers(0, 2**32)
@@ -87,7 +88,7 @@ rows = st.fixed_dictionaries(
 
 
 @settings(max_examples=8)
-@given(st.lists(rows, min_size=1, max_size=12), st.sampled_from(analysis.METHODS), st.booleans())
+@given(st.lists(rows, min_size=1, max_size=12), st.sampled_from(METHODS), st.booleans())
 def test_any_small_table_gives_numbers_or_reasons(records, method, failed):
     labels = pd.DataFrame(records).assign(topic=lambda t: t["prompt_id"] % 2)
     judgments = labels.assign(winner="error") if failed else labels

@@ -22,7 +22,7 @@ def test_intervals_cover_the_truth_with_twenty_prompts():
     rows = pd.DataFrame({"prompt": np.repeat(np.arange(40_000), 3)})
     rows["rater"] = rows["prompt"] // 20
     wins = rng.random(len(rows)) < rng.beta(2, 0.5, 40_000)[rows["prompt"]]
-    found = estimates.rates("win_rate", resampling.mean(rows, ["rater"], wins), "")
+    found = estimates.rates("win_rate", resampling.mean(rows, ["rater"], wins))
     assert ((found["low"] < 0.8) & (found["high"] > 0.8)).mean() == pytest.approx(0.955, abs=0.02)
 
 
