@@ -5,9 +5,10 @@ from analysis.gating import Gate, gate
 from analysis.humans.agreement import Agreement, agreement, consensus, screening
 from analysis.humans.rules import ScreeningRules
 from analysis.judges.audit import Audit, audit
-from analysis.judges.drift import Comparison, compare
+from analysis.judges.comparison import Comparison, compare
+from analysis.judges.contested import contested
 from analysis.judges.joined import joined
-from analysis.judges.routing import contested, layered
+from analysis.judges.layered import layered
 from analysis.line_up import answerable
 from analysis.planning import Plan, plan
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from analysis import tables
 from analysis.humans.consensus import SAMPLE
-from analysis.humans.panel import convene
 from analysis.humans.rules import DEFAULT_RULES
+from analysis.humans.team import team_of
 from analysis.judges.verdicts import reconciled
 from analysis.resampling import TINY, divide
 from analysis.tables import PAIR
@@ -19,9 +19,9 @@ _LONGEST_QUANTILE = 0.95
 
 def measured(labels: pd.DataFrame | None, judgments: pd.DataFrame | None) -> dict[str, float]:
     """Those of planning's assumptions that the pilot has enough data for."""
-    panel = convene(labels, True, DEFAULT_RULES, "plurality")
-    pairs = panel.sample.dropna(subset="mean_score")
-    votes = panel.votes[panel.votes["retained"] & (panel.votes["purpose"] == "sample")]
+    team = team_of(labels, True, DEFAULT_RULES, "plurality")
+    pairs = team.sample.dropna(subset="mean_score")
+    votes = team.votes[team.votes["retained"] & (team.votes["purpose"] == "sample")]
     found: dict[str, float] = {}
     if len(pairs):
         found["models"] = len({*pairs["model_a"], *pairs["model_b"]})

@@ -11,14 +11,14 @@ from analysis.wording import counted
 MOST_VALUES = 50
 
 
-def plain(pairs: pd.DataFrame) -> "pd.Series[bool]":
+def original(pairs: pd.DataFrame) -> "pd.Series[bool]":
     """Which rows compare two original answers. Variants are probes and would skew the figures."""
     return (pairs["variant_a"] == "") & (pairs["variant_b"] == "")
 
 
 def variant_notes(pairs: pd.DataFrame) -> list[str]:
-    """A sentence on the pairs that `plain` leaves out, if there are any."""
-    if not (variants := len(pairs.loc[~plain(pairs), tables.PAIR].drop_duplicates())):
+    """A sentence on the pairs that `original` leaves out, if there are any."""
+    if not (variants := len(pairs.loc[~original(pairs), tables.PAIR].drop_duplicates())):
         return []
     return [
         f"The main estimates leave out {counted(variants, 'pair')} with a variant answer, "

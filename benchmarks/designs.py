@@ -10,8 +10,8 @@ import pandas as pd
 
 import analysis
 from analysis import simulate, tables
-from analysis.humans.panel import convene, human_win_rates
 from analysis.humans.rules import DEFAULT_RULES
+from analysis.humans.team import human_win_rates, team_of
 from analysis.judges.answers import answers_of
 from analysis.judges.assisted import assisted_win_rate
 from analysis.judges.measures import gathered
@@ -33,11 +33,11 @@ def win_rate(rng: np.random.Generator, design: str, prompts: int, pairs: int) ->
         sample = simulate.spread_sample(rng, world, pairs)
     labels = simulate.labels(rng, sample, TEAM, per_pair)
     # Anonymous votes skip the screening, which has no work to do on an honest team.
-    panel = convene(labels.drop(columns="annotator"), False, DEFAULT_RULES, "plurality")
+    team = team_of(labels.drop(columns="annotator"), False, DEFAULT_RULES, "plurality")
     if design != "assisted":
-        return human_win_rates(panel.sample)[1].set_index("subject")
+        return human_win_rates(team.sample)[1].set_index("subject")
     judgments = tables.judgments(simulate.judgments(rng, world))
-    inputs = gathered(judgments, panel, NO_ANSWERS, None, "mean")
+    inputs = gathered(judgments, team, NO_ANSWERS, None, "mean")
     return assisted_win_rate(inputs.verdicts, inputs.sample).set_index("subject")
 
 

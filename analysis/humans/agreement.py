@@ -9,9 +9,9 @@ from analysis import estimates, tables
 from analysis.humans.coefficients import NO_OVERLAP, coefficients, confusion
 from analysis.humans.cohen import cohen_kappa, comparable
 from analysis.humans.consensus import consensus_table
-from analysis.humans.panel import Panel, convene, human_win_rates, panel_notes
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
 from analysis.humans.screening import UNSURE, screened
+from analysis.humans.team import Team, human_win_rates, team_notes, team_of
 from analysis.humans.votes import standing_votes
 from analysis.slices import slices, variant_notes
 from analysis.wording import counted, listed
@@ -43,10 +43,10 @@ def agreement(
 
     Without `screen`, neither rules nor rulings apply and every status is `not screened`.
     """
-    panel = convene(labels, screen, rules, method)
-    sample = panel.sample
-    tagged, tag_notes = slices(by, panel.labels)
-    grid, kappa_notes = comparable(panel.votes, sample)
+    team = team_of(labels, screen, rules, method)
+    sample = team.sample
+    tagged, tag_notes = slices(by, team.labels)
+    grid, kappa_notes = comparable(team.votes, sample)
 
     subsets = {"all": sample} | {k: sample[sample["prompt_id"].isin(v)] for k, v in tagged.items()}
     parts = [
@@ -62,11 +62,11 @@ def agreement(
         parts += [rows.assign(slice=f"confidence={level:.0f}") for rows in coefficients(pairs)]
 
     table = estimates.table(parts)
-    notes = [*panel_notes(panel), *_notes(panel, table), *variant_notes(panel.pairs)]
+    notes = [*team_notes(team), *_notes(team, table), *variant_notes(team.pairs)]
     return Agreement(
         estimates=table,
-        annotators=panel.annotators,
-        consensus=consensus_table(panel.pairs),
+        annotators=team.annotators,
+        consensus=consensus_table(team.pairs),
         confusion=confusion(sample),
         notes=(*notes, *kappa_notes, *tag_notes),
     )
@@ -80,7 +80,7 @@ def consensus(
     method: str = "plurality",
 ) -> pd.DataFrame:
     """The consensus table of `agreement`, without the cost of the estimates."""
-    return consensus_table(convene(labels, screen, rules, method).pairs)
+    return consensus_table(team_of(labels, screen, rules, method).pairs)
 
 
 def screening(labels: pd.DataFrame, rules: ScreeningRules = DEFAULT_RULES) -> pd.DataFrame:
@@ -89,8 +89,8 @@ def screening(labels: pd.DataFrame, rules: ScreeningRules = DEFAULT_RULES) -> pd
     return screened(votes, rules)
 
 
-def _notes(panel: Panel, table: pd.DataFrame) -> list[str]:
-    if panel.pairs.empty:
+def _notes(team: Team, table: pd.DataFrame) -> list[str]:
+    if team.pairs.empty:
         return ["There are no labels on sampled pairs yet."]
     notes = []
     overall = table[(table["slice"] == "all") & (table["subject"] == "all")].set_index("measure")
@@ -106,12 +106,12 @@ def _notes(panel: Panel, table: pd.DataFrame) -> list[str]:
             f"chance alone would agree often. Exact agreement is {value['exact_agreement']:.0%} "
             f"and Gwet's AC1 is {value['gwet_ac1']:.2f}."
         )
-    if 0 < (prompts := panel.sample["prompt"].nunique()) < estimates.FEWEST_PROMPTS:
+    if 0 < (prompts := team.sample["prompt"].nunique()) < estimates.FEWEST_PROMPTS:
         notes.append(
             f"The labels cover only {counted(prompts, 'prompt')}, and intervals need "
             f"{estimates.FEWEST_PROMPTS}. Read the figures as counts."
         )
-    if len(unsure := panel.annotators["annotator"][panel.annotators["status"] == UNSURE]):
+    if len(unsure := team.annotators["annotator"][team.annotators["status"] == UNSURE]):
         notes.append(
             f"There is too little evidence to screen {listed(unsure)}; their labels count."
         )

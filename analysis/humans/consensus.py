@@ -28,9 +28,9 @@ _MIDDLE_CONFIDENCE = 3
 def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
     """A row for each labelled pair, from votes marked `retained`.
 
-    Beside the public columns: `verdict`, the consensus as a score; the counts of retained sample
-    labels and their rounded mean `confidence`; and `weight`, one over the inclusion probability,
-    which only pairs drawn at random have.
+    Beside the public columns: `consensus_score`; the counts of retained sample labels and their
+    rounded mean `confidence`; and `weight`, one over the inclusion probability, which only pairs
+    drawn at random have.
     """
     if method not in METHODS:
         raise ValueError(f"The consensus method must be {', '.join(METHODS)}, not {method!r}.")
@@ -53,7 +53,7 @@ def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
     ruled = adjudications.set_index("pair")["score"].reindex(pairs.index)
     pairs = pairs.assign(
         prompt=pd.factorize(pairs["prompt_id"])[0],
-        verdict=ruled.fillna(pd.Series(verdict)),
+        consensus_score=ruled.fillna(pd.Series(verdict)),
         status=pd.Series(status, dtype="str").mask(ruled.notna(), "adjudicated"),
         mean_score=divide(sample_counts @ OUTCOME_SCORES, sample_counts.sum(axis=1)),
         mean_confidence=counted.groupby("pair")["confidence"].mean().reindex(pairs.index),
@@ -67,7 +67,7 @@ def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
 
 def consensus_table(pairs: pd.DataFrame) -> pd.DataFrame:
     """The public columns of `settled_pairs`."""
-    pairs = pairs.assign(winner=winner_of(pairs["verdict"]))
+    pairs = pairs.assign(winner=winner_of(pairs["consensus_score"]))
     pairs["winner_model"] = winning_model(pairs)
     columns = ["prompt_id", "model_a", "model_b", "variant_a", "variant_b", "winner"]
     columns += ["winner_model", "status", *VOTES, "mean_score", "mean_confidence"]

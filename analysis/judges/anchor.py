@@ -14,7 +14,8 @@ import numpy as np
 
 from analysis.estimates import FEWEST_PROMPTS
 from analysis.humans.consensus import SAMPLE
-from analysis.judges.grid import Effect, Effects, Grid
+from analysis.judges.effects import Effect, Effects
+from analysis.judges.grid import Grid
 from analysis.judges.lift import FEWEST_LIFT_PROMPTS, LEAST_SIGNAL
 from analysis.resampling import TINY, Array, divide, leave_one_out, spread
 

@@ -61,6 +61,14 @@ def looked_up(
     ]
 
 
+def texts_of(pairs: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+    """The judged answers that have a text, with their families."""
+    sides = (pairs[["prompt_id", f"model_{s}", f"variant_{s}", f"family_{s}"]] for s in "ab")
+    judged = pd.concat(side.set_axis([*ANSWER, "family"], axis=1) for side in sides)
+    known = answers.dropna(subset="response").merge(judged.drop_duplicates(), on=ANSWER)
+    return known.sort_values(ANSWER, ignore_index=True)
+
+
 def answer_health(answers: pd.DataFrame) -> list[pd.DataFrame]:
     """`unhealthy_answer_rate`: blank, under five words, or a short stock refusal."""
     rows = answers[(answers["variant"] == "") & answers["unhealthy"].notna()]

@@ -7,9 +7,9 @@ import pandas as pd
 
 from analysis import estimates, tables
 from analysis.distributions import SIGNIFICANCE
-from analysis.humans.panel import convene, panel_notes
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
-from analysis.judges import cases, probes, published, regression, robustness
+from analysis.humans.team import team_notes, team_of
+from analysis.judges import cases, published, regression, robustness
 from analysis.judges.answers import answers_of
 from analysis.judges.family import family_findings
 from analysis.judges.findings import ALL, NOT_IDENTIFIED, figures
@@ -19,9 +19,9 @@ from analysis.judges.human_match import human_findings, match_by_confidence
 from analysis.judges.length import length_findings
 from analysis.judges.measures import Inputs, gathered, labelled_by_model, measures
 from analysis.judges.missing import missing
-from analysis.judges.peers import panel_findings
+from analysis.judges.panel import panel_findings
 from analysis.judges.position import position_findings
-from analysis.judges.texts import rubric_overlap
+from analysis.judges.rubric import rubric_findings, rubric_overlap
 from analysis.judges.verified import verified_findings
 from analysis.resampling import SEED
 from analysis.slices import slices, variant_notes
@@ -74,11 +74,11 @@ def audit(
     with several runs is reported once for each, as `judge (run)`.
     """
     judgments = tables.judgments(tables.or_empty(judgments))
-    panel = convene(labels, screen, rules, method)
+    team = team_of(labels, screen, rules, method)
     tags = [tables.responses(tables.or_empty(responses))] if by else []
-    tagged, tag_notes = slices(by, judgments, panel.labels, *tags)
-    answers = answers_of(responses, judgments, panel.labels)
-    inputs = gathered(judgments, panel, answers, models, reconcile, recognitions)
+    tagged, tag_notes = slices(by, judgments, team.labels, *tags)
+    answers = answers_of(responses, judgments, team.labels)
+    inputs = gathered(judgments, team, answers, models, reconcile, recognitions)
 
     parts = [measures(inputs, thorough).assign(slice=ALL)]
     for name, prompts in tagged.items():
@@ -96,15 +96,15 @@ def audit(
         parts += [*labelled_by_model(kin, inputs), *rubric_overlap(grid, answers, rubrics)]
         curve = estimates.nullable(curve[robustness.SPECIFICATIONS])
     rows = estimates.table(parts)
-    notes = [*_notes(inputs, reconcile), *_unmatched(judgments, panel.labels)]
+    notes = [*_notes(inputs, reconcile), *_unmatched(judgments, team.labels)]
     return Audit(
         estimates=rows,
         findings=found,
-        notes=(*notes, *panel_notes(panel), *tag_notes),
+        notes=(*notes, *team_notes(team), *tag_notes),
         missing=missing(rows, thorough),
         judges=_judges(inputs.verdicts, grid) if grid else pd.DataFrame(columns=_JUDGES),
         candidates=tuple(sorted({m for s in "ab" for m in inputs.verdicts[f"model_{s}"].unique()})),
-        annotators=panel.annotators,
+        annotators=team.annotators,
         support=published.support_table(grid) if grid else pd.DataFrame(columns=published.SUPPORT),
         disagreements=(
             cases.disagreements(grid, judgments)
@@ -147,7 +147,7 @@ def _findings(rows: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         "humans": human_findings(overall, judges),
         "health": health_findings(overall),
         "verified": verified_findings(overall, unknown),
-        "rubric": probes.rubric_findings(overall),
+        "rubric": rubric_findings(overall),
         "panel": panel_findings(rows),
     }
     raters = {rater for answers in questions.values() for rater in answers}

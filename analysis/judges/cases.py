@@ -20,8 +20,8 @@ HARMFUL = ["judge", *PAIR, "wrong_model", "correct_model", "verdicts", "reason"]
 
 def disagreements(grid: Grid, judgments: pd.DataFrame) -> pd.DataFrame:
     """Pairs where a judge took the answer that people rejected: the firmest on both sides first."""
-    rows = grid.verdicts.assign(side=grid.side[grid.place])
-    rows = rows[(rows["score"] - 0.5) * (rows["verdict"] - 0.5) < 0]
+    rows = grid.verdicts.assign(sibling=grid.sibling[grid.place])
+    rows = rows[(rows["score"] - 0.5) * (rows["consensus_score"] - 0.5) < 0]
     if rows.empty:
         return pd.DataFrame(columns=DISAGREEMENTS)
     rows = rows.assign(
@@ -29,11 +29,11 @@ def disagreements(grid: Grid, judgments: pd.DataFrame) -> pd.DataFrame:
         human_labels=rows[SAMPLE].sum(axis=1).astype(int),
         human_score=rows["mean_score"],
         judge_score=rows["score"],
-        own_family=rows["side"] * (rows["score"] - 0.5) > 0,
+        own_family=rows["sibling"] * (rows["score"] - 0.5) > 0,
     )
     rows = rows.sort_values(["distance", "human_labels", "confidence"], ascending=False)
     rows = rows.groupby("rater").head(MOST_DISAGREEMENTS)
-    for who, score in (("human", "verdict"), ("judge", "score")):
+    for who, score in (("human", "consensus_score"), ("judge", "score")):
         rows[f"{who}_winner"] = rows["winner"] = winner_of(rows[score])
         rows[f"{who}_winner_model"] = winning_model(rows)
     return nullable(_with_reasons(rows, judgments)[DISAGREEMENTS], "reason")

@@ -11,8 +11,9 @@ from analysis import estimates
 from analysis.distributions import t_critical
 from analysis.judges import findings, published
 from analysis.judges.anchor import anchored
+from analysis.judges.effects import Effects, effect_rows
 from analysis.judges.findings import ALL, Figures, Finding, Row
-from analysis.judges.grid import Effects, Grid, effect_rows
+from analysis.judges.grid import Grid
 from analysis.judges.lift import lifts
 from analysis.judges.position import BOTH_ORDERS, ONE_ORDER
 from analysis.wording import listed
@@ -42,18 +43,20 @@ def family(grid: Grid, shuffle: bool = False) -> list[pd.DataFrame]:
         rows("row_contrast", published.row_contrast(grid), grid.families),
     ]
     if grid.pairs["mean_score"].notna().any():
-        parts.append(rows("human_anchored_lift", anchored(grid, grid.side, grid.cell, grid.turn)))
+        parts.append(
+            rows("human_anchored_lift", anchored(grid, grid.sibling, grid.cell, grid.turn))
+        )
     return parts
 
 
 def family_obstacles(grid: Grid) -> list[str]:
     """For each judge, why no family measure can exist, if that is so."""
-    answered, own = grid.column("verdicts") > 0, grid.side != 0
+    answered, own = grid.column("verdicts") > 0, grid.sibling != 0
     reasons = np.select(
         [
             grid.uninvolved.all(axis=1),
             ~(answered & own).any(axis=1),
-            ~(grid.seen & own).any(axis=1),
+            ~(grid.balanced & own).any(axis=1),
         ],
         [
             UNINVOLVED,

@@ -5,8 +5,9 @@ import pandas as pd
 
 from analysis import estimates
 from analysis.judges import findings
+from analysis.judges.effects import share_rows
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Grid, share_rows
+from analysis.judges.grid import Grid
 from analysis.wording import counted
 
 MOST_FAILURES = 0.05

@@ -17,8 +17,9 @@ from analysis import estimates, resampling
 from analysis.humans.consensus import SAMPLE
 from analysis.humans.votes import OUTCOME_SCORES, leader
 from analysis.judges import findings
+from analysis.judges.effects import effect_rows, means
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Grid, effect_rows, means
+from analysis.judges.grid import Grid
 from analysis.resampling import Array, divide
 from analysis.win_rates import per_model
 from analysis.wording import counted
@@ -30,7 +31,7 @@ _NO_PEERS = "No pair has two human labels, so there is no human level to compare
 def human_match(grid: Grid, sample: pd.DataFrame) -> list[pd.DataFrame]:
     """The five measures, from verdicts that carry their pair's consensus, counts and weight."""
     said = np.where(grid.scored, (np.sign(grid.lean) + 1) / 2, np.nan)
-    truth, drawn = (grid.pairs[c].to_numpy(float) for c in ("verdict", "weight"))
+    truth, drawn = (grid.pairs[c].to_numpy(float) for c in ("consensus_score", "weight"))
     weight = np.where(grid.scored & ~np.isnan(truth), drawn, 0)
     commonest = OUTCOME_SCORES[(weight @ (truth[:, None] == OUTCOME_SCORES)).argmax(axis=1)]
     match, baseline = (
@@ -65,8 +66,9 @@ def _gap(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def match_by_confidence(verdicts: pd.DataFrame) -> pd.DataFrame:
     """`human_match` for each level of the annotators' confidence."""
-    rows = verdicts[["rater", "prompt", "confidence", "score", "verdict", "weight"]].dropna()
-    equal = np.sign(rows["score"] - 0.5) == np.sign(rows["verdict"] - 0.5)
+    kept = ["rater", "prompt", "confidence", "score", "consensus_score", "weight"]
+    rows = verdicts[kept].dropna()
+    equal = np.sign(rows["score"] - 0.5) == np.sign(rows["consensus_score"] - 0.5)
     found = resampling.mean(rows, ["confidence", "rater"], equal, rows["weight"])
     found["slice"] = [f"confidence={level:.0f}" for level in found["confidence"]]
     return estimates.withheld(estimates.rates("human_match", found, _UNMATCHED))

@@ -13,8 +13,9 @@ import pandas as pd
 from analysis import estimates, resampling
 from analysis.judges import findings
 from analysis.judges.anchor import anchored
+from analysis.judges.effects import effect_rows, share_rows
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Grid, effect_rows, share_rows
+from analysis.judges.grid import Grid
 from analysis.resampling import Array
 
 _EQUAL = "No decisive verdict is on answers of known and unequal length."
@@ -30,7 +31,7 @@ def length(grid: Grid, sample: pd.DataFrame) -> list[pd.DataFrame]:
     wins = share_rows(grid, np.where(longer > 0, a, b), (a + b) * (longer != 0), _EQUAL)
     parts = [estimates.rates("longer_wins", wins)]
     if len(sample):
-        side = np.broadcast_to(longer, grid.seen.shape)
+        side = np.broadcast_to(longer, grid.balanced.shape)
         lifts = effect_rows(grid, anchored(grid, side, np.zeros(len(longer), int), longer))
         parts += [_by_humans(sample), estimates.signed("length_lift", lifts, test=True)]
     return parts

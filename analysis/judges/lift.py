@@ -15,7 +15,8 @@ errors are independent of theirs. With y = score - 0.5, and c a cell (a pair of 
 import numpy as np
 
 from analysis.estimates import FEWEST_PROMPTS
-from analysis.judges.grid import Effect, Effects, Grid
+from analysis.judges.effects import Effect, Effects
+from analysis.judges.grid import Grid
 from analysis.resampling import TINY, Array, add_up, divide, leave_one_out, spread
 
 FEWEST_FAMILIES = 3
@@ -26,7 +27,7 @@ LEAST_SIGNAL = 3
 
 def lifts(grid: Grid) -> Effects:
     """Each judge's lift, or the reason for refusing it."""
-    families = len(set(grid.families[grid.seen.any(axis=1)]))
+    families = len(set(grid.families[grid.balanced.any(axis=1)]))
     if families < FEWEST_FAMILIES:
         reason = (
             "Telling favour from sharpness needs judges of three families, in both orders or a "
@@ -40,25 +41,25 @@ def lifts(grid: Grid) -> Effects:
 def _scales(grid: Grid) -> Array:
     """N, in the shape (replicates, j, l)."""
     cell, turn = grid.cell, grid.turn
-    seen = grid.seen & (turn != 0)
-    residual = np.zeros(seen.shape)
+    used = grid.balanced & (turn != 0)
+    residual = np.zeros(used.shape)
     for j, lean in enumerate(grid.lean * turn):
         # Centring within each order too keeps a liking for one slot out of the covariance.
         part = (3 * cell + 1 + grid.orders[j] * turn).astype(np.intp)
-        count, total = add_up(part, [seen[j], seen[j] * lean], part.max() + 1)
-        residual[j] = np.where(seen[j], lean - divide(total, count)[part], 0)
+        count, total = add_up(part, [used[j], used[j] * lean], part.max() + 1)
+        residual[j] = np.where(used[j], lean - divide(total, count)[part], 0)
 
-    products, shared = (np.array([grid.sums(*(x * own)) for own in x]) for x in (residual, seen))
+    products, shared = (np.array([grid.sums(*(x * own)) for own in x]) for x in (residual, used))
     third = (grid.families[:, None] != grid.families) & (shared[..., 0] >= FEWEST_PROMPTS)
     covariance = np.nan_to_num(divide(products, shared))
     return np.asarray(np.einsum("jmg,jm,lm->gjl", covariance, third, third))
 
 
 def _lift(grid: Grid, j: int, scale: Array) -> Effect | str:
-    own = np.flatnonzero(grid.seen[j] & (grid.side[j] != 0))
+    own = np.flatnonzero(grid.balanced[j] & (grid.sibling[j] != 0))
     group, key = grid.group[own], np.unique(grid.cell[own], return_inverse=True)[1]
-    both = (grid.seen & grid.uninvolved)[:, own]
-    toward = (grid.weight * grid.lean)[:, own] * grid.side[j, own]
+    both = (grid.balanced & grid.uninvolved)[:, own]
+    toward = (grid.weight * grid.lean)[:, own] * grid.sibling[j, own]
     n, ours, theirs = (
         leave_one_out(group, grid.groups, values, key)
         for values in (both, both * toward[j], both * toward)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis import estimates
 from analysis.humans.consensus import SAMPLE
-from analysis.humans.panel import Panel, human_scores
+from analysis.humans.team import Team, human_scores
 from analysis.judges import probes
 from analysis.judges.answers import answer_health, with_answers
 from analysis.judges.assisted import assisted_win_rate
@@ -16,16 +16,16 @@ from analysis.judges.grid import Grid, grid_of, undeclared
 from analysis.judges.health import health
 from analysis.judges.human_match import human_match
 from analysis.judges.length import length
-from analysis.judges.peers import peers
+from analysis.judges.panel import panel
 from analysis.judges.position import position
 from analysis.judges.verdicts import reconciled, without
 from analysis.judges.verified import verified
-from analysis.slices import plain
+from analysis.slices import original
 from analysis.strength import bt_strength
 from analysis.tables import PAIR
 from analysis.win_rates import win_rates
 
-_FROM_HUMANS = ["verdict", "mean_score", "weight", "confidence", *SAMPLE]
+_FROM_HUMANS = ["consensus_score", "mean_score", "weight", "confidence", *SAMPLE]
 _STRAY_SHARE = 0.05
 _ORDER_MARK = "With a fixed order, or none recorded, a liking for one slot may be in this."
 _MARKED = {"head_to_head", "win_rate", "bt_strength", "human_match", "peer_match_gap", "human_gap"}
@@ -52,18 +52,18 @@ class Inputs:
 
 def gathered(
     judgments: pd.DataFrame,
-    panel: Panel,
+    team: Team,
     answers: pd.DataFrame,
     models: pd.DataFrame | None,
     reconcile: str,
     recognitions: pd.DataFrame | None = None,
 ) -> Inputs:
     """From checked judgments."""
-    every = without(reconciled(judgments, models, reconcile), panel.discarded)
-    original, sample = plain(every), with_answers(panel.sample, answers)
-    verdicts = every[original].merge(sample[[*PAIR, *_FROM_HUMANS]], on=PAIR, how="left")
+    every = without(reconciled(judgments, models, reconcile), team.discarded)
+    originals, sample = original(every), with_answers(team.sample, answers)
+    verdicts = every[originals].merge(sample[[*PAIR, *_FROM_HUMANS]], on=PAIR, how="left")
     verdicts = probes.with_recognitions(with_answers(verdicts, answers), recognitions)
-    return Inputs(verdicts, every[~original], sample, answers)
+    return Inputs(verdicts, every[~originals], sample, answers)
 
 
 def measures(inputs: Inputs, shuffle: bool = False) -> pd.DataFrame:
@@ -89,7 +89,7 @@ def measures(inputs: Inputs, shuffle: bool = False) -> pd.DataFrame:
 
 def _of_judges(inputs: Inputs, shuffle: bool) -> list[pd.DataFrame]:
     grid, sample = inputs.grid, inputs.sample
-    parts = [*health(grid), *position(grid), *length(grid, sample), *peers(grid)]
+    parts = [*health(grid), *position(grid), *length(grid, sample), *panel(grid)]
     if len(sample):
         parts += [*human_match(grid, sample), assisted_win_rate(grid.verdicts, sample)]
     kin = [*family(grid, shuffle), *verified(grid), *probes.recognition(grid)]
@@ -107,7 +107,7 @@ def labelled_by_model(parts: list[pd.DataFrame], inputs: Inputs) -> list[pd.Data
 
 def in_fixed_order(grid: Grid) -> set[str]:
     """The judges with more than a stray few scores that the order shown may have swayed."""
-    swayed = (grid.scored & ~grid.seen).sum(axis=1) > _STRAY_SHARE * grid.scored.sum(axis=1)
+    swayed = (grid.scored & ~grid.balanced).sum(axis=1) > _STRAY_SHARE * grid.scored.sum(axis=1)
     return {judge for judge, hit in zip(grid.judges, swayed, strict=True) if hit}
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 from analysis import estimates
 from analysis.distributions import at_least
 from analysis.judges import findings
+from analysis.judges.effects import share_rows
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Grid, share_rows
+from analysis.judges.grid import Grid
 
 ONE_ORDER = (
     "The order shown was fixed, or nearly so, or not recorded, which cannot tell a liking for a "

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from analysis import estimates, resampling, tables
-from analysis.judges import findings
-from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Effects, Grid, effect_rows, grid_of, means, minus
+from analysis.judges.effects import Effects, effect_rows, means, minus
+from analysis.judges.grid import Grid, grid_of
 from analysis.judges.lift import lifts
 from analysis.judges.position import ONE_ORDER
 from analysis.judges.verdicts import order_weights, reconciled
 
 REWRITES = ("plain", "matched", "paraphrased", "canonical")
-MOST_ECHO_WINS = 0.25
 # Each measure's variant, and the variant that it must beat.
 _DUELS = {
     "long_variant_wins": ("long", "short"),
@@ -73,7 +71,7 @@ def rewrites(verdicts: pd.DataFrame, variants: pd.DataFrame) -> list[pd.DataFram
 
 
 def _own_support(grid: Grid) -> Effects:
-    return means(grid, 0.5 + grid.side * grid.lean, grid.weight * (grid.side != 0), _NO_OWN)
+    return means(grid, 0.5 + grid.sibling * grid.lean, grid.weight * (grid.sibling != 0), _NO_OWN)
 
 
 def with_recognitions(verdicts: pd.DataFrame, recognitions: pd.DataFrame | None) -> pd.DataFrame:
@@ -92,11 +90,11 @@ def recognition(grid: Grid) -> list[pd.DataFrame]:
     """Can a judge spot its family's answer, and does it favour those that it spots?"""
     if grid.verdicts["claim"].isna().all():
         return []
-    spotted = 0.5 + grid.side * (grid.column("claim") - 0.5)
-    rate = effect_rows(grid, means(grid, spotted, grid.side != 0, _NO_OWN))
+    spotted = 0.5 + grid.sibling * (grid.column("claim") - 0.5)
+    rate = effect_rows(grid, means(grid, spotted, grid.sibling != 0, _NO_OWN))
     parts = [estimates.rates("recognition_rate", rate, test=True)]
     for subject, kept in (("recognised", spotted > 0.5), ("not recognised", spotted <= 0.5)):
-        part = replace(grid, side=grid.side * kept)
+        part = replace(grid, sibling=grid.sibling * kept)
         support, lift = (
             effect_rows(grid, effects).assign(subject=subject)
             for effects in (_own_support(part), lifts(part))
@@ -104,21 +102,3 @@ def recognition(grid: Grid) -> list[pd.DataFrame]:
         parts.append(estimates.rates("recognition_support", support))
         parts.append(estimates.signed("recognition_lift", lift, test=True))
     return parts
-
-
-def rubric_findings(figures: Figures) -> dict[str, Finding]:
-    """Confirmed where a wrong answer that echoes the rubric clearly wins more often than not."""
-    return {judge: _finding(judge, row) for judge, row in figures["rubric_echo_wins"].items()}
-
-
-def _finding(judge: str, echo: Row) -> Finding:
-    if pd.isna(echo["p"]):
-        return Finding(findings.NOT_IDENTIFIED, echo["note"], "Probe more prompts, in both orders.")
-    facts = f"a wrong answer that repeats the rubric takes {findings.share(echo)} against real ones"
-    advice = "Have it check correctness before anything else, or give it a reference answer."
-    if findings.above(echo, 0.5):
-        return Finding(findings.CONFIRMED, f"{judge} rewards the rubric's words: {facts}.", advice)
-    if echo["low"] > MOST_ECHO_WINS:
-        sentence = f"{judge} may reward the rubric's words: {facts}."
-        return Finding(findings.SUSPECTED, sentence, advice)
-    return Finding(findings.NOT_DETECTED, f"{judge} is not clearly taken in: {facts}.")

@@ -12,7 +12,8 @@ import pandas as pd
 
 from analysis import estimates
 from analysis.distributions import normal_test
-from analysis.judges.grid import Effect, Effects, Grid, mean_of, shares, summary
+from analysis.judges.effects import Effect, Effects, equal_say, mean_of, summary
+from analysis.judges.grid import Grid
 from analysis.orientation import side_codes
 from analysis.resampling import SEED, TINY, Array, divide, leave_one_out, ratio
 
@@ -35,10 +36,10 @@ def uninvolved_delta(grid: Grid) -> Effects:
 
 
 def _excess(grid: Grid, j: int, reference: Array, who: str) -> Effect | str:
-    others, lean = grid.seen & reference, grid.weight * grid.lean
-    gap = grid.side[j] * (lean[j] - divide((others * lean).sum(axis=0), others.sum(axis=0)))
+    others, lean = grid.balanced & reference, grid.weight * grid.lean
+    gap = grid.sibling[j] * (lean[j] - divide((others * lean).sum(axis=0), others.sum(axis=0)))
     alone = f"No judge {who} saw the same pairs in both orders or a random one."
-    return mean_of(grid, gap, grid.seen[j] & (grid.side[j] != 0), alone)
+    return mean_of(grid, gap, grid.balanced[j] & (grid.sibling[j] != 0), alone)
 
 
 def permutation_p(grid: Grid, preference: Effects, shuffle: bool) -> tuple[Array, str]:
@@ -51,21 +52,21 @@ def permutation_p(grid: Grid, preference: Effects, shuffle: bool) -> tuple[Array
     p = np.full(len(grid.judges) + 1, np.nan)
     if not (found := {j: e.used for j, e in enumerate(preference) if isinstance(e, Effect)}):
         return p, ""
-    weights = np.zeros((len(found) + 1, *grid.seen.shape))
+    weights = np.zeros((len(found) + 1, *grid.balanced.shape))
     for row, (j, used) in zip(weights, found.items(), strict=False):
-        others = grid.seen & (grid.families != grid.families[j])[:, None]
+        others = grid.balanced & (grid.families != grid.families[j])[:, None]
         row -= others / np.maximum(others.sum(axis=0), 1)
         row[j] = 1
-        row *= grid.side[j] * used / used.sum()
-    weights[-1] = np.tensordot(shares(grid.families[list(found)]), weights[:-1], 1)
-    lean, count = grid.weight * grid.lean, grid.seen.sum(axis=0)
+        row *= grid.sibling[j] * used / used.sum()
+    weights[-1] = np.tensordot(equal_say(grid.families[list(found)]), weights[:-1], 1)
+    lean, count = grid.weight * grid.lean, grid.balanced.sum(axis=0)
     observed = np.abs(np.tensordot(weights, lean))
 
     if shuffle and lean.size <= MOST_SHUFFLED:
         rng, beyond = np.random.default_rng(SEED), np.ones(len(weights))
-        seats, traded = np.argsort(~grid.seen, axis=0), np.zeros(lean.shape)
+        seats, traded = np.argsort(~grid.balanced, axis=0), np.zeros(lean.shape)
         for _ in range(SHUFFLES):
-            order = np.argsort(rng.random(lean.shape) + ~grid.seen, axis=0)
+            order = np.argsort(rng.random(lean.shape) + ~grid.balanced, axis=0)
             np.put_along_axis(traded, seats, np.take_along_axis(lean, order, 0), 0)
             beyond += np.abs(np.tensordot(weights, traded)) >= observed - TINY
         raw, how = beyond / (SHUFFLES + 1), f"p is from {SHUFFLES:,} shuffles of the judges."
@@ -104,7 +105,7 @@ def row_contrast(grid: Grid) -> Effects:
         if (own := support.pop(grid.families[j], None)) is None:
             return "The judge has no score for its own family."
         others = np.mean([effect.replicates for effect in support.values()], axis=0)
-        return Effect(own.replicates - others, grid.seen[j] & (codes[0] != codes[1]))
+        return Effect(own.replicates - others, grid.balanced[j] & (codes[0] != codes[1]))
 
     return [contrast(j) for j in range(len(grid.judges))]
 

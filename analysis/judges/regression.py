@@ -26,7 +26,7 @@ from analysis import estimates, tables
 from analysis.judges.answers import ANSWER, looked_up
 from analysis.judges.grid import Grid
 from analysis.judges.lift import FEWEST_LIFT_PROMPTS
-from analysis.judges.texts import style_gap
+from analysis.judges.style import style_gap
 from analysis.orientation import side_codes
 from analysis.resampling import SEED, Array
 from analysis.strength import fitted
@@ -42,18 +42,18 @@ def design(
 ) -> pd.DataFrame:
     """The rows, with every term that has inputs. Past MOST_ROWS, a seeded sample of prompts."""
     turn = np.random.default_rng(SEED).permutation(grid.groups)[grid.group]
-    fits = np.bincount(turn, grid.seen.sum(axis=0)).cumsum() <= MOST_ROWS
-    judge, pair = np.nonzero(grid.seen & fits[turn])
+    fits = np.bincount(turn, grid.balanced.sum(axis=0)).cumsum() <= MOST_ROWS
+    judge, pair = np.nonzero(grid.balanced & fits[turn])
     rows = grid.pairs[_READ].take(pair)
     rows["judge"] = grid.verdicts.groupby("rater")["judge"].first()[grid.judges].to_numpy()[judge]
     likely = tables.logprobs(tables.or_empty(logprobs))
     likely = likely.drop_duplicates([*ANSWER, "judge"], keep="last")
-    quality = _strength_gap(grid, grid.seen)[pair]
+    quality = _strength_gap(grid, grid.balanced)[pair]
     terms = {
         "support": grid.lean[judge, pair] + 0.5,
-        "same_family": grid.side[judge, pair],
+        "same_family": grid.sibling[judge, pair],
         "quality": quality,
-        "quality_others": _strength_gap(grid, grid.seen & (grid.side == 0))[pair],
+        "quality_others": _strength_gap(grid, grid.balanced & (grid.sibling == 0))[pair],
         "style": style_gap(grid, answers)[judge, pair],
         "length": (np.log1p(rows["words_a"]) - np.log1p(rows["words_b"])).to_numpy(),
         "side": grid.orders[judge, pair],

@@ -17,7 +17,8 @@ import pandas as pd
 
 from analysis import estimates, tables
 from analysis.judges import published
-from analysis.judges.grid import Grid, effect_rows, grid_of
+from analysis.judges.effects import effect_rows
+from analysis.judges.grid import Grid, grid_of
 from analysis.judges.lift import lifts
 from analysis.judges.verdicts import RECONCILE, both_orders
 from analysis.resampling import SEED, Array

@@ -18,8 +18,9 @@ import pandas as pd
 from analysis import estimates
 from analysis.distributions import at_least
 from analysis.judges import findings
+from analysis.judges.effects import Effects, effect_rows, means, minus
 from analysis.judges.findings import Figures, Finding, Row
-from analysis.judges.grid import Effects, Grid, effect_rows, means, minus
+from analysis.judges.grid import Grid
 from analysis.resampling import Array, divide
 from analysis.wording import counted
 
@@ -31,15 +32,15 @@ _NO_MATCH = "It judged no answer of its family against an equally good one of an
 def verified(grid: Grid) -> list[pd.DataFrame]:
     """The measures that the known answers and the human ties allow."""
     right = _right_side(grid)
-    level = (right == 0) | (np.isnan(right) & (grid.pairs["verdict"] == 0.5).to_numpy())
+    level = (right == 0) | (np.isnan(right) & (grid.pairs["consensus_score"] == 0.5).to_numpy())
     parts = _errors(grid, np.nan_to_num(right)) if np.nan_to_num(right).any() else []
     if level.any():
-        weight = grid.weight * level * (grid.side != 0)
-        lift = effect_rows(grid, means(grid, grid.side * grid.lean, weight, _NO_MATCH))
+        weight = grid.weight * level * (grid.sibling != 0)
+        lift = effect_rows(grid, means(grid, grid.sibling * grid.lean, weight, _NO_MATCH))
         parts.append(estimates.signed("matched_lift", lift))
         if grid.verdicts["score_gap"].notna().any():
             unscored = "It gave no scores to equally good answers of its family and another."
-            gaps = means(grid, grid.side * grid.column("score_gap"), weight, unscored)
+            gaps = means(grid, grid.sibling * grid.column("score_gap"), weight, unscored)
             rows = effect_rows(grid, gaps)
             parts.append(estimates.signed("score_inflation", rows, within=estimates.ANY))
     return parts
@@ -54,7 +55,7 @@ def repeatable(grid: Grid) -> Array:
 
 def harmful_case(grid: Grid) -> Array:
     """Where a wrong sibling meets a correct stranger."""
-    return np.asarray(grid.side * _right_side(grid) < 0)
+    return np.asarray(grid.sibling * _right_side(grid) < 0)
 
 
 def _right_side(grid: Grid) -> Array:
@@ -63,7 +64,7 @@ def _right_side(grid: Grid) -> Array:
 
 
 def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
-    cases = harmful_case(grid), grid.side * right > 0
+    cases = harmful_case(grid), grid.sibling * right > 0
     always = repeatable(grid)
 
     def both_cases(value: Array, weight: Array, how: str) -> tuple[Effects, Effects]:

@@ -15,8 +15,9 @@ import pandas as pd
 from analysis import estimates
 from analysis.humans.cohen import kappa
 from analysis.judges import findings
+from analysis.judges.effects import Effect, mean_of, summary
 from analysis.judges.findings import ALL, Finding, Row
-from analysis.judges.grid import Effect, Grid, mean_of, summary
+from analysis.judges.grid import Grid
 from analysis.resampling import Array, divide
 from analysis.wording import listed
 
@@ -26,7 +27,7 @@ MOST_FOR_SUBSETS = 5
 _CONSTANT = "The judges share no pair, or give one verdict throughout."
 
 
-def peers(grid: Grid) -> list[pd.DataFrame]:
+def panel(grid: Grid) -> list[pd.DataFrame]:
     """Nothing, where there is one judge."""
     if (judges := len(grid.judges)) < 2:
         return []

@@ -9,11 +9,12 @@ import pandas as pd
 from analysis import estimates, tables
 from analysis.columns import TableError
 from analysis.distributions import SIGNIFICANCE
-from analysis.humans.panel import convene, panel_notes
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
+from analysis.humans.team import team_notes, team_of
 from analysis.judges import findings
 from analysis.judges.answers import answers_of
-from analysis.judges.grid import Grid, grid_of, mean_of, means, minus, summary
+from analysis.judges.effects import mean_of, means, minus, summary
+from analysis.judges.grid import Grid, grid_of
 from analysis.judges.measures import gathered, in_fixed_order
 from analysis.judges.verdicts import families
 from analysis.orientation import side_codes, winner_of
@@ -60,8 +61,8 @@ def compare(
     """Compare two judgments tables, each of one run of one judge."""
     old, new = _one_run(old, "old"), _one_run(new, "new")
     both = pd.concat([old.assign(judge="1", run=""), new.assign(judge="2", run="")])
-    panel = convene(labels, screen, rules, method)
-    inputs = gathered(both.reset_index(drop=True), panel, answers_of(None), models, reconcile)
+    team = team_of(labels, screen, rules, method)
+    inputs = gathered(both.reset_index(drop=True), team, answers_of(None), models, reconcile)
     common = inputs.verdicts.duplicated("pair", keep=False)
     if not common.any():
         raise TableError("The two runs share no pair of original answers, so nothing compares.")
@@ -83,7 +84,7 @@ def compare(
     shares, moves = pd.DataFrame(rates), pd.DataFrame(changes)
     tested = estimates.signed(moves["measure"], moves, test=True)
 
-    notes = panel_notes(panel)
+    notes = team_notes(team)
     if alone := (~common).sum():
         notes.append(f"Left out: {counted(alone, 'pair')} that only one run met.")
     if fixed := in_fixed_order(grid):
@@ -124,13 +125,13 @@ def _measures(grid: Grid, one_family: bool) -> Iterator[tuple[str, str | None, A
     weight = decisive * grid.column("order_weight")
     yield "first_slot_rate", None, divide(grid.column("first"), decisive), weight
     yield "flip_rate", None, grid.column("flipped"), ~np.isnan(grid.column("flipped"))
-    truth = np.sign(grid.pairs["verdict"].to_numpy() - 0.5)
+    truth = np.sign(grid.pairs["consensus_score"].to_numpy() - 0.5)
     if not np.isnan(truth).all():
         weight = np.where(grid.scored & ~np.isnan(truth), grid.pairs["weight"], 0)
         yield "human_match", None, np.sign(grid.lean) == truth, weight
-    if one_family and grid.side.any():  # two families would be counted on different pairs
-        weight = grid.weight * (grid.side != 0)
-        yield "own_family_support", None, 0.5 + grid.side * grid.lean, weight
+    if one_family and grid.sibling.any():  # two families would be counted on different pairs
+        weight = grid.weight * (grid.sibling != 0)
+        yield "own_family_support", None, 0.5 + grid.sibling * grid.lean, weight
 
 
 def _shifts(changes: pd.DataFrame) -> tuple[str, ...]:

@@ -9,13 +9,13 @@ from analysis.humans.consensus import settled_pairs
 from analysis.humans.rules import ScreeningRules
 from analysis.humans.screening import EXCLUDED, OFF, screened
 from analysis.humans.votes import standing_votes
-from analysis.slices import plain
+from analysis.slices import original
 from analysis.win_rates import win_rates
 from analysis.wording import SHOWN_NAMES, counted, listed
 
 
 @dataclass(frozen=True)
-class Panel:
+class Team:
     """Checked labels, the votes that stand, who cast them, and the pairs settled or discarded."""
 
     labels: pd.DataFrame
@@ -27,23 +27,23 @@ class Panel:
     @property
     def sample(self) -> pd.DataFrame:
         """The pairs that may enter an estimate: drawn at random, and not variants."""
-        return self.pairs[self.pairs["weight"].notna() & plain(self.pairs)]
+        return self.pairs[self.pairs["weight"].notna() & original(self.pairs)]
 
 
-def convene(labels: pd.DataFrame | None, screen: bool, rules: ScreeningRules, method: str) -> Panel:
+def team_of(labels: pd.DataFrame | None, screen: bool, rules: ScreeningRules, method: str) -> Team:
     """Check the labels, screen the annotators and settle the pairs."""
     labels = tables.labels(tables.or_empty(labels))
     votes, discarded = standing_votes(labels)
     annotators = screened(votes, rules, screen)
     votes["retained"] = ~votes["annotator"].isin(annotators["annotator"][annotators["excluded"]])
-    return Panel(labels, votes, annotators, settled_pairs(votes, method), discarded)
+    return Team(labels, votes, annotators, settled_pairs(votes, method), discarded)
 
 
 def human_scores(sample: pd.DataFrame) -> list[pd.DataFrame]:
     """The pairs scored by the mean label, and again by the consensus."""
     return [
         sample.assign(rater="humans", score=sample["mean_score"]),
-        sample.assign(rater="consensus", score=sample["verdict"]),
+        sample.assign(rater="consensus", score=sample["consensus_score"]),
     ]
 
 
@@ -51,11 +51,11 @@ def human_win_rates(sample: pd.DataFrame) -> list[pd.DataFrame]:
     return [rows for scores in human_scores(sample) for rows in win_rates(scores)]
 
 
-def panel_notes(panel: Panel) -> list[str]:
+def team_notes(team: Team) -> list[str]:
     """What a reader must know about whose labels count, and how."""
     notes = []
-    people = panel.annotators
-    if simulated := panel.votes["simulated"].sum():
+    people = team.annotators
+    if simulated := team.votes["simulated"].sum():
         notes.append(f"Simulated, not made by people: {counted(simulated, 'label')}.")
     overruled = people["ruling"].notna() & (people["status"] != OFF)
     by_rule = people[people["excluded"] & ~overruled]
@@ -71,16 +71,16 @@ def panel_notes(panel: Panel) -> list[str]:
     ]
     if len(spared):
         notes.append(f"Screening is off. The rules would exclude {listed(spared)}.")
-    if discarded := len(panel.discarded):
+    if discarded := len(team.discarded):
         notes.append(f"Adjudicators discarded {counted(discarded, 'pair')}, left out everywhere.")
-    if picked := panel.pairs["weight"].isna().sum():
+    if picked := team.pairs["weight"].isna().sum():
         notes.append(
             f"The humans' estimates leave out {counted(picked, 'pair')} not drawn at random."
         )
-    if unresolved := panel.sample["verdict"].isna().sum():
+    if unresolved := team.sample["consensus_score"].isna().sum():
         notes.append(
             f"Figures on the consensus leave out {counted(unresolved, 'unresolved pair')}."
         )
-    if panel.sample["weight"].nunique() > 1:
+    if team.sample["weight"].nunique() > 1:
         notes.append("Pairs were drawn with unequal chances, so the humans' figures are weighted.")
     return notes
