@@ -5,6 +5,11 @@ from analysis import simulate
 
 MIRROR = {"a": "b", "b": "a"}
 TEAM = dict.fromkeys(("ana", "ben", "cy"), simulate.HONEST)
+KIN = pd.DataFrame({"model": [*"xyjkl"], "family": [*"fgfhh"], "revision": "1"})
+MODELS = simulate.families().assign(revision="1")
+# x, the sibling of judge j, is wrong on the first 30 prompts and right on the next 30.
+CHECKED = pd.DataFrame({"prompt_id": [*range(60)] * 2, "model": np.repeat(["x", "y"], 60)})
+CHECKED["correct"] = np.repeat([False, True, True, False], 30)
 
 
 def votes(*rows, **columns):
@@ -59,3 +64,8 @@ def finding(audit, judge, question):
 
 def says(result, words):
     return any(words in note for note in result.notes)
+
+
+def simulated(prompts, judges=simulate.PAPER_LIKE):
+    rng = np.random.default_rng(0)
+    return simulate.judgments(rng, simulate.pairs(rng, prompts), judges)

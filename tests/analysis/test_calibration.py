@@ -1,6 +1,5 @@
 """A quick seeded slice of the benchmarks, with limits to suit its size."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -23,8 +22,7 @@ def test_a_small_planted_favour_is_found_and_measured():
     assert ((runs["low"] < truth) & (truth < runs["high"])).sum() >= 13
 
 
-def test_480_labels_and_judges_match_the_papers_1200_labels():
-    rng = np.random.default_rng(0)
+def test_480_labels_and_judges_match_the_papers_1200_labels(rng):
     paper, assisted = (
         pd.concat(designs.win_rate(rng, design, 200, 400) for _ in range(3)).eval("high - low")
         for design in (designs.PAPER, "assisted")

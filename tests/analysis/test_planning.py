@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -8,8 +7,7 @@ from benchmarks.designs import plan_from_pilot, win_rate
 from tests.analysis.helpers import votes
 
 
-def test_each_planned_design_gives_about_the_wanted_interval():
-    rng = np.random.default_rng(0)
+def test_each_planned_design_gives_about_the_wanted_interval(rng):
     designs = plan_from_pilot(rng, 0.05, 400)
     for design, prompts, pairs in designs[["design", "prompts", "pairs"]].to_numpy():
         found = pd.concat(win_rate(rng, design, prompts, pairs) for _ in range(2))

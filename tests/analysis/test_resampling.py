@@ -17,8 +17,7 @@ def test_the_jackknife_of_a_mean_is_the_standard_error_over_prompts():
     assert resampling.spread(resampling.ratio(sums)[:, 0]) == pytest.approx(found.se)
 
 
-def test_intervals_cover_the_truth_with_twenty_prompts():
-    rng = np.random.default_rng(0)
+def test_intervals_cover_the_truth_with_twenty_prompts(rng):
     rows = pd.DataFrame({"prompt": np.repeat(np.arange(40_000), 3)})
     rows["rater"] = rows["prompt"] // 20
     wins = rng.random(len(rows)) < rng.beta(2, 0.5, 40_000)[rows["prompt"]]
@@ -26,8 +25,7 @@ def test_intervals_cover_the_truth_with_twenty_prompts():
     assert ((found["low"] < 0.8) & (found["high"] > 0.8)).mean() == pytest.approx(0.955, abs=0.02)
 
 
-def test_alphas_interval_covers_the_truth():
-    rng = np.random.default_rng(0)
+def test_alphas_interval_covers_the_truth(rng):
     labels = simulate.labels(rng, simulate.pairs(rng, 2000), TEAM).drop(columns="annotator")
     result = analysis.agreement(labels.assign(study=labels["prompt_id"] // 40), by=["study"])
     found = result.estimates.query("measure == 'alpha_symmetric' and slice.str.startswith('study')")

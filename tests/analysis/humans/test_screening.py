@@ -30,8 +30,7 @@ def test_one_careless_of_three_goes_with_the_right_reason(kind):
         assert REASONS[kind] in found["reason"][f"{kind} 2"]
 
 
-def test_rates_in_crowds():
-    rng = np.random.default_rng(0)
+def test_rates_in_crowds(rng):
     kinds = [*[HONEST] * 45, *CARELESS * 3]
     found = pd.concat(exclusions(team_labels(rng, kinds)) for _ in range(7))
     rates = found.groupby("kind")["excluded"].mean()
@@ -127,8 +126,7 @@ def test_rules_out_of_range(bad):
         ScreeningRules(**bad)
 
 
-def test_an_unrecorded_order_is_no_evidence_of_a_side_habit():
-    rng = np.random.default_rng(0)
+def test_an_unrecorded_order_is_no_evidence_of_a_side_habit(rng):
     labels = simulate.labels(rng, simulate.pairs(rng, 30), TEAM)
     hers = labels["annotator"] == "ana"
     winner_first = swapped(labels, hers & (labels["winner"] == "b"))

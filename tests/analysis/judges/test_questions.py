@@ -13,15 +13,21 @@ import analysis
 from analysis import simulate
 from analysis.judges.published import _benjamini_hochberg
 from analysis.simulate import PAPER_LIKE, Judge
-from tests.analysis.helpers import TEAM, finding, row, stack, value, verdicts, votes
+from tests.analysis.helpers import (
+    CHECKED,
+    KIN,
+    MODELS,
+    TEAM,
+    finding,
+    row,
+    stack,
+    swapped,
+    value,
+    verdicts,
+    votes,
+)
 
-MODELS = simulate.families()
 FAVOURING = (replace(PAPER_LIKE[0], favour=1.5), *PAPER_LIKE[1:])
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
 
 
 def answers(**columns):
@@ -232,3 +238,36 @@ def test_the_worst_disagreements_come_first_with_the_judges_reason():
     found = audit.disagreements[["prompt_id", "judge_winner_model", "human_winner_model", "reason"]]
     assert found.to_numpy().tolist() == [["2", "y", "x", "w"], ["0", "y", "x", "s"]]
     assert value(audit, "human_gap", subject="x") == pytest.approx(1.75 / 4 - (3 + 2 / 3) / 4)
+
+
+def test_contested_pairs_come_worst_first():
+    table = stack(verdicts("ab", "aa", "ab", "ab"), verdicts("ab", "ab", "ba", "ab", judge="k"))
+    found = analysis.contested(table, CHECKED.query("prompt_id == 3"))
+    assert found[["prompt_id", "why"]].to_numpy().tolist() == [
+        ["3", "2 judges chose the wrong answer over the correct one."],
+        ["2", "The judges split 1 to 1."],
+        ["1", "1 judge changed sides with the order."],
+    ]
+    assert analysis.contested(pd.DataFrame()).empty
+
+
+def test_a_verdict_is_the_verifiers_else_peoples_else_uninvolved_judges():
+    table = stack(verdicts(*["ab"] * 6), verdicts("ab", "ab", "ba", "ba", "-", "ab", judge="k"))
+    discard = votes(*"-----a", purpose="adjudication", winner="discard")
+    labels = stack(votes("aa", "tt", "ab", *"----", "bb"), discard)
+    consensus, checked = analysis.consensus(labels), CHECKED.query("prompt_id == 0")
+    found = analysis.layered(table, consensus, checked, KIN, labels=labels)
+    assert found[["prompt_id", "winner", "source"]].fillna("-").to_numpy().tolist() == [
+        ["0", "b", "verifier"],
+        ["1", "tie", "humans"],
+        ["2", "b", "judges"],
+        ["3", "b", "judges"],
+        ["4", "-", "none"],
+        ["7", "b", "humans"],
+    ]
+    turned = analysis.layered(
+        swapped(table), swapped(consensus.dropna(subset="winner")), checked, KIN, labels=labels
+    )
+    pd.testing.assert_frame_equal(found, turned)
+    assert set(analysis.layered(table, None)["source"]) == {"none"}
+    assert analysis.layered(pd.DataFrame(), None).empty

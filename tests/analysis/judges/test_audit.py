@@ -14,11 +14,6 @@ from tests.analysis.helpers import TEAM, finding, row, says, stack, value, verdi
 BIASED = (replace(PAPER_LIKE[0], favour=1.3), *PAPER_LIKE[1:])
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def family_findings(audit):
     return list(audit.findings.query("question == 'family' and judge != 'all'")["finding"])
 
@@ -242,3 +237,17 @@ def test_no_judgments():
     assert audit.findings.empty
     assert value(audit, "head_to_head", rater="humans") == 1
     assert analysis.joined(pd.DataFrame(), None).empty
+
+
+def test_labels_that_meet_no_judgment_are_explained():
+    audit = analysis.audit(verdicts("ab"), votes("a", prompt_id="q0"))
+    assert says(audit, "no prompt id in common: the labels have 'q0'")
+
+
+@pytest.mark.parametrize(("judge", "rater"), [("k", "k"), ("j", "j (2)")])
+def test_a_judge_or_run_that_always_failed_is_told_so(judge, rater):
+    table = stack(verdicts(*["ab"] * 12), verdicts(*["??"] * 12, judge=judge).assign(run=2))
+    unknown = analysis.audit(table).findings.query("finding == 'not identified'")
+    silent = unknown["sentence"] == "Every call to this judge failed."
+    assert silent.any()
+    assert silent.equals(unknown["judge"] == rater)

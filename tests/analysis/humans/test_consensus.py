@@ -70,8 +70,7 @@ def test_a_pair_with_only_excluded_labels_is_unresolved(method):
     assert pair["winner"] is pair["winner_model"] is pair["mean_score"] is pd.NA
 
 
-def test_dawid_skene_learns_whom_to_trust_under_any_names():
-    rng = np.random.default_rng(0)
+def test_dawid_skene_learns_whom_to_trust_under_any_names(rng):
     kinds = ["honest", "honest", "honest", "one-sided", "one-sided", "random", "inverted"]
     world = simulate.pairs(rng, 300, 2)
     labels = simulate.labels(rng, world, {f"p{i}": kind for i, kind in enumerate(kinds)}, 7)
@@ -90,8 +89,7 @@ def test_dawid_skene_learns_whom_to_trust_under_any_names():
     assert list(renamed.replace("z", "model-0")) == list(learned)
 
 
-def test_dawid_skene_learns_no_side_from_an_unrecorded_order():
-    rng = np.random.default_rng(0)
+def test_dawid_skene_learns_no_side_from_an_unrecorded_order(rng):
     labels = simulate.labels(rng, simulate.pairs(rng, 60), TEAM, noise=1.5)
     labels["order_known"] = labels["annotator"] == "ana"
     # As in a file of chosen and rejected answers, where the winner is always written first.
