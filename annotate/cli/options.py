@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from annotate.errors import PairjuryError
-
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -61,17 +59,12 @@ def _note(table: "Table", *notes: str) -> None:
         typer.echo(printable(f"{Path(table.name).name}: {note}"), err=True)
 
 
-def from_files(
-    files: list[Path], maps: list[str] | None, *kinds: str, encoding: str | None = None
-) -> "list[pd.DataFrame]":
-    """A table of each kind, of which the first must be there."""
-    from annotate.files.reading import combined
+def labels_in(files: list[Path], maps: list[str] | None, encoding: str | None) -> "pd.DataFrame":
+    from annotate.files import combining
 
     found = tables(files, maps, encoding)
-    if not any(table.kind == kinds[0] for table in found):
-        read = "; ".join(f"{table.name} holds {table.kind}" for table in found)
-        raise PairjuryError(f"This needs a file of {kinds[0]}, and {read}.")
+    combining.require(found, "labels")
     for table in found:
-        if table.kind not in kinds and table.tags.empty:
+        if table.kind != "labels" and table.tags.empty:
             _note(table, f"Not used here, as it holds {table.kind}.")
-    return [combined(found, kind) for kind in kinds]
+    return combining.combined(found, "labels")

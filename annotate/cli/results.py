@@ -42,7 +42,7 @@ def agreement(
 
     with about("--by"):
         if files:
-            [labels] = options.from_files(files, maps, "labels", encoding=encoding)
+            labels = options.labels_in(files, maps, encoding)
             found = analysis.agreement(labels, not no_screening, by=by or [])
         else:
             found = options.opened(study).results().agreement(by or [], screen=not no_screening)

@@ -24,7 +24,9 @@ def text(content: Any) -> str:
         return "\n\n".join(map(text, content))
     if isinstance(content, dict):
         found = [content[k] for k in ("text", "content", "answer") if content.get(k) is not None]
-        return text(found[0]) if found else f"[{content['type']}]"
+        if found:
+            return text(found[0])
+        return f"[{content['type']}]" if "type" in content else json.dumps(content, default=str)
     return str(content or "")
 
 
@@ -33,6 +35,14 @@ def prompt(said: Sequence[Message]) -> str:
     if [message["role"] for message in said] == ["user"]:
         return said[0]["content"]
     return json.dumps(said, ensure_ascii=False)
+
+
+def in_prompt(stored: str) -> list[Message]:
+    """The conversation that a stored prompt holds. Any other text holds none."""
+    try:
+        return messages(stored)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        return []
 
 
 def questions(asked: Sequence[str]) -> str:

@@ -237,13 +237,9 @@ def _rewritten(
 
 def _judge(judge: Any) -> str | None:
     """FastChat writes the model together with the name of its prompt."""
-    return (
-        str(judge[0])
-        if isinstance(judge, list) and judge
-        else judge
-        if type(judge) is str
-        else None
-    )
+    if isinstance(judge, list) and judge:
+        return str(judge[0])
+    return judge if type(judge) is str else None
 
 
 def _prompt(asked: Any) -> Any:

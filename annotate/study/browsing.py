@@ -1,7 +1,5 @@
 """Find and read pairs as a lead, still blind to the models unless they ask."""
 
-import hashlib
-
 import pandas as pd
 
 from analysis import orientation
@@ -9,7 +7,9 @@ from annotate.study import decisions, frames
 from annotate.study.blinding import Blinded, blinded
 from annotate.study.labelling import queue
 from annotate.study.results import Results
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import run
+from annotate.study.storage.identity import fixed_random, study_id
 from annotate.study.study import Study
 
 _MENTIONS = """
@@ -34,8 +34,8 @@ def scramble(study: Study, pairs: list[int]) -> list[int]:
     """A fixed random number for each pair. Stored order is alphabetical by model, so reading
     pairs in that order, or on those sides, would name them."""
     with study.database.read() as db:
-        salt = run(db, "SELECT id FROM identity").scalar_one()
-    return [int.from_bytes(hashlib.sha256(f"{salt}{p}".encode()).digest()[:4]) for p in pairs]
+        salt = study_id(db)
+    return [fixed_random(f"{salt} reader", pair) for pair in pairs]
 
 
 def swapped(study: Study, pair: int) -> bool:
@@ -62,7 +62,7 @@ def votes(study: Study, results: Results, pair: int) -> pd.DataFrame:
 def passes(study: Study, pair: int) -> pd.DataFrame:
     """The pair's skips and flags, `turned` like its votes."""
     with study.database.read() as db:
-        found = frames.query(
+        found = query(
             db,
             """SELECT name AS annotator, flagged, reason, swapped FROM skip
                JOIN assignment ON assignment.id = assignment_id JOIN person ON person.id = person_id

@@ -84,7 +84,7 @@ def _admitting(db: Connection, token: str, participant: str) -> tuple[int, str]:
         raise PairjuryError(
             "The link lacks your participant id. Open it from the platform that sent you."
         )
-    if run(db, "SELECT 1 FROM person WHERE name = :name", name=PREFIX + participant).scalar():
+    if people.find(db, PREFIX + participant):
         raise PairjuryError(
             "This participant id has already started. Go on in the browser that you began in, or "
             "ask the researcher for a personal link."

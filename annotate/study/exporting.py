@@ -1,7 +1,5 @@
 """The tables that a study can be exported as."""
 
-from typing import Any
-
 import pandas as pd
 
 from analysis import tables
@@ -84,7 +82,7 @@ def _preferences(results: Results) -> pd.DataFrame:
     first, a, b = rows["winner"] == "a", rows["response_a"], rows["response_b"]
     found = rows[["prompt"]].assign(chosen=a.where(first, b), rejected=b.where(first, a))
     found = found.dropna().reset_index(drop=True)
-    said = [_conversation(prompt) for prompt in found["prompt"]]
+    said = [conversations.in_prompt(prompt) for prompt in found["prompt"]]
     if not any(said):
         return found
     prompts = zip(said, found["prompt"], strict=True)
@@ -95,13 +93,6 @@ def _preferences(results: Results) -> pd.DataFrame:
             for name in ("chosen", "rejected")
         }
     )
-
-
-def _conversation(prompt: str) -> list[Any]:
-    try:
-        return conversations.messages(prompt) if prompt.startswith("[") else []
-    except (ValueError, LookupError, AttributeError, RecursionError):
-        return []
 
 
 def _pseudonymised(results: Results, name: str, rows: pd.DataFrame) -> pd.DataFrame:

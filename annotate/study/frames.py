@@ -8,17 +8,10 @@ from annotate.study import decisions
 from annotate.study.design import chances
 from annotate.study.labelling.checks import KEY_STANDS
 from annotate.study.labelling.submissions import FIRST_LOOK
-from annotate.study.storage.database import run
+from annotate.study.storage.bulk import query
 
 # Once a hand-picked pair is drawn at random, the labels that it has are its sample labels.
 _SAMPLED = "assignment_id IS NOT NULL AND planned > 0 AND label.purpose IN ('sample', 'picked')"
-
-
-def query(db: Connection, sql: str, **values: object) -> pd.DataFrame:
-    result = run(db, sql, **values)
-    assert result.cursor
-    # Straight from the driver: making a Row of each first doubles the time.
-    return pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))
 
 
 def pairs(db: Connection, where: str = "TRUE") -> pd.DataFrame:
@@ -118,16 +111,23 @@ def times(seconds: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
     return pd.to_datetime(whole, unit="us", utc=True).dt.as_unit("us")
 
 
+def on_sides(
+    named: pd.DataFrame, pair_ids: "pd.Series[int]", swapped: "pd.Series[bool]"
+) -> pd.DataFrame:
+    """For each id its row of `pairs`, with the models on the sides that a rater saw."""
+    named = named.loc[pair_ids].set_axis(pair_ids.index)
+    shown = named.copy()
+    for a, b in (tables.PAIR[1::2], tables.PAIR[2::2]):
+        shown[a] = named[a].mask(swapped, named[b])
+        shown[b] = named[b].mask(swapped, named[a])
+    return shown
+
+
 def _as_shown(db: Connection, rows: pd.DataFrame, table: str) -> pd.DataFrame:
     """Name each row's models, on the sides that its rater saw them."""
     rows = rows.astype({"pair_id": int, "swapped": bool})
     named = pairs(db, f"pair.id IN (SELECT pair_id FROM {table})")
-    named = named.loc[rows["pair_id"]].set_axis(rows.index)
-    shown = named.copy()
-    for a, b in (tables.PAIR[1::2], tables.PAIR[2::2]):
-        shown[a] = named[a].mask(rows["swapped"], named[b])
-        shown[b] = named[b].mask(rows["swapped"], named[a])
-    shown = shown.join(rows)
+    shown = on_sides(named, rows["pair_id"], rows["swapped"]).join(rows)
     shown.insert(len(named.columns), "winner", shown.pop("winner"))
     shown.insert(len(named.columns) + 1, "winner_model", orientation.winning_model(shown))
     return shown

@@ -30,7 +30,7 @@ def invite(study: Study, name: str, *, lead: bool = False) -> str:
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
         raise PairjuryError(f"A name needs 1 to {MAX_NAME} printable characters, on one line.")
     with study.database.write() as db:
-        if not run(db, "SELECT 1 FROM person WHERE name = :name", name=name).scalar():
+        if not find(db, name):
             add(db, Person, [{"name": name}])
         add_link(db, person_id(db, name), token := new_token(), lead=lead)
     return token
@@ -92,9 +92,12 @@ def sign_in(study: Study, token: str | None) -> Member | None:
     return Member(row.id, row.name, bool(row.lead)) if row else None
 
 
+def find(db: Connection, name: str) -> int | None:
+    return run(db, "SELECT id FROM person WHERE name = :name", name=name).scalar()
+
+
 def person_id(db: Connection, name: str) -> int:
-    found: int | None = run(db, "SELECT id FROM person WHERE name = :name", name=name).scalar()
-    if found is None:
+    if (found := find(db, name)) is None:
         raise PairjuryError(f"Nobody in this study is called {name!r}. See `pairjury status`.")
     return found
 

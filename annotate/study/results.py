@@ -15,6 +15,7 @@ from annotate.study.labelling import gold
 from annotate.study.labelling.submissions import FIRST_LOOK
 from annotate.study.runs import frames as run_frames
 from annotate.study.settings import Settings
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import Database, run
 
 
@@ -29,7 +30,7 @@ class Results:
 
     def query(self, sql: str, **values: object) -> pd.DataFrame:
         with self.database.read() as db:
-            return frames.query(db, sql, **values)
+            return query(db, sql, **values)
 
     @cached_property
     def tags(self) -> pd.DataFrame:
@@ -95,9 +96,9 @@ class Results:
     @cached_property
     def evidence(self) -> Evidence:
         with self.database.read() as db:
-            sources = frames.query(db, "SELECT name, sha256 FROM source ORDER BY id")
-            draws = frames.query(db, "SELECT seed, pairs, labels, tags FROM draw ORDER BY id")
-            answers = frames.query(db, _ANSWERS).astype(_ANSWER_TYPES)
+            sources = query(db, "SELECT name, sha256 FROM source ORDER BY id")
+            draws = query(db, "SELECT seed, pairs, labels, tags FROM draw ORDER BY id")
+            answers = query(db, _ANSWERS).astype(_ANSWER_TYPES)
             runs = run_frames.runs(db)
             probes = {
                 "recognitions": run_frames.recognitions(db),
@@ -179,7 +180,7 @@ class Results:
                    OR pair.id IN (SELECT pair_id FROM gold)"""
         with self.database.read() as db:
             pairs = frames.pairs(db, known)
-            state = frames.query(
+            state = query(
                 db,
                 f"""SELECT id, planned, wanted, gold.purpose AS gold
                     FROM pair LEFT JOIN gold ON pair_id = id WHERE {known}""",

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from annotate.study import people
 from annotate.study.people import Member
-from annotate.study.storage.database import run
+from annotate.study.storage.identity import study_id
 from annotate.study.study import Study
 from annotate.web.limits import RateLimit
 
@@ -33,7 +33,7 @@ class Door:
         """`url` is the app's public address, where a proxy stands before it."""
         self.study, self.url = study, urlsplit(url or "")
         with study.database.read() as db:
-            self._id: str = run(db, "SELECT id FROM identity").scalar_one()
+            self._id = study_id(db)
         self.cookie = f"pairjury-{self._id}"
         self.admitted: set[str] = set()  # for the rate limit only: a made-up cookie earns nothing
 

@@ -13,8 +13,8 @@ from annotate.study import browsing
 from annotate.study.audits.evidence import Evidence
 from annotate.study.blinding import turns
 from annotate.study.labelling import adjudication
-from annotate.study.labelling.demand import turned
 from annotate.study.storage.database import run
+from annotate.study.storage.schema import turned
 from annotate.study.study import Study
 
 MOST = 8

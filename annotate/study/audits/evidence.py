@@ -10,8 +10,7 @@ import pandas as pd
 
 import analysis
 from analysis import tables
-from annotate.errors import PairjuryError
-from annotate.files import reading
+from annotate.files import combining, reading
 
 ANSWER = ["prompt_id", "model", "variant"]
 _UNUSED = "Not used: it holds no judgments, labels, responses or models."
@@ -44,11 +43,9 @@ class Evidence:
 
     @classmethod
     def of_files(cls, found: Sequence[reading.Table]) -> Self:
+        combining.require(found, "judgments")
         kinds = ("judgments", "labels", "responses", "models")
-        judgments, labels, responses, models = (reading.combined(found, kind) for kind in kinds)
-        if judgments.empty:
-            read = "; ".join(f"{table.name} holds {table.kind}" for table in found)
-            raise PairjuryError(f"This needs a file of judgments, and {read}.")
+        judgments, labels, responses, models = (combining.combined(found, kind) for kind in kinds)
         if inline := [*answers_in(judgments), *answers_in(labels)]:
             # An answer's first text stands, and its other columns come from whichever row has them.
             responses = pd.concat([responses, *inline]).groupby(ANSWER, as_index=False).first()

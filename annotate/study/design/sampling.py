@@ -17,6 +17,7 @@ from annotate.study import frames
 from annotate.study.design import chances, rounding
 from annotate.study.importing.catalogue import pair_ids_of
 from annotate.study.labelling import demand
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import add, run, run_many
 from annotate.study.storage.schema import Draw
 from annotate.study.study import Study
@@ -126,7 +127,7 @@ def _notes(strata: pd.DataFrame, asked: int) -> tuple[str, ...]:
 def candidates(db: Connection, by: list[str]) -> pd.DataFrame:
     """Every pair that could be shown: a prompt's ready-made pairs, or else all between its
     answers. They are sorted by name, so that a seed gives one sample whatever the import order."""
-    answers = frames.query(
+    answers = query(
         db,
         """SELECT response.id, key AS prompt_id, model, variant, coalesce(family, model) AS family
            FROM response JOIN prompt ON prompt.id = prompt_id LEFT JOIN model ON name = model
@@ -142,14 +143,14 @@ def candidates(db: Connection, by: list[str]) -> pd.DataFrame:
             f"These answers make over {MAX_CANDIDATES:,} pairs. Use fewer prompts or models."
         )
     crossed = main.merge(main, on="prompt_id").query("place_x < place_y")
-    listed = frames.query(db, "SELECT first_id, second_id FROM pair WHERE listed").astype(int)
+    listed = query(db, "SELECT first_id, second_id FROM pair WHERE listed").astype(int)
     about = answers.set_index("id")
     listed = listed[listed.isin(about.index).all(axis="columns")]
     crossed = crossed[~crossed["prompt_id"].isin(listed["first_id"].map(about["prompt_id"]))]
     ends = pd.concat([listed, crossed[["id_x", "id_y"]].set_axis(listed.columns, axis="columns")])
     ends = ends.sort_values(["first_id", "second_id"], key=lambda ids: ids.map(about["place"]))
     pool = ends.assign(id=pair_ids_of(db, ends).to_numpy()).merge(
-        frames.query(
+        query(
             db,
             """SELECT id, planned, chances FROM pair
                WHERE planned > 0 OR id NOT IN (SELECT pair_id FROM gold)""",

@@ -1,18 +1,15 @@
 """Find or add the prompts, responses and pairs that a table's rows point at."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
-from sqlalchemy import ColumnDefault, Connection
-from sqlmodel import SQLModel
+from sqlalchemy import Connection
 
 from analysis import columns, orientation, tables
 from annotate.files.cells import BATCH
-from annotate.files.exports import records, tuples
-from annotate.study.frames import query
+from annotate.files.exports import records
 from annotate.study.importing.counts import Counts
 from annotate.study.importing.texts import excerpt
+from annotate.study.storage.bulk import add_rows, batches, query
 from annotate.study.storage.database import run, run_many
 from annotate.study.storage.schema import Pair, Prompt, Response, Tag
 
@@ -112,7 +109,7 @@ def store_responses(db: Connection, rows: pd.DataFrame) -> tuple["pd.Series[int]
     add_rows(db, Response, values, new)
     fields = ", ".join(f"{name} = coalesce(:{name}, {name})" for name in _FACTS)
     updates = values[_FACTS].assign(id=stored["id"].astype("Int64"))
-    for batch in _batches(updates, filled):
+    for batch in batches(updates, filled):
         run_many(db, f"UPDATE response SET {fields} WHERE id = :id", records(batch))
     run_many(
         db,
@@ -169,28 +166,3 @@ def _lookup(db: Connection, rows: pd.DataFrame, sql: str, key: list[str]) -> pd.
     """For each row, the stored row with the same key, or nulls."""
     stored = query(db, sql).astype(rows[key].dtypes.to_dict())
     return rows[key].merge(stored, how="left", on=key).set_axis(rows.index)
-
-
-def add_rows(
-    db: Connection,
-    table: type[SQLModel],
-    rows: pd.DataFrame,
-    which: "pd.Series[bool] | None" = None,
-) -> None:
-    """Straight to the driver, which halves the time for which labels have to wait."""
-    stored = SQLModel.metadata.tables[str(table.__tablename__)]
-    defaults = {c.name: c.default.arg for c in stored.c if isinstance(c.default, ColumnDefault)}
-    rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
-    names = ", ".join(f'"{name}"' for name in rows.columns)
-    marks = ", ".join(["?" if db.dialect.paramstyle == "qmark" else "%s"] * len(rows.columns))
-    for batch in _batches(rows, which):
-        db.exec_driver_sql(f"INSERT INTO {stored.name} ({names}) VALUES ({marks})", tuples(batch))
-
-
-def _batches(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:
-    """A few rows at a time, so that the texts are never all held twice."""
-    chosen = np.full(len(rows), True) if which is None else which.to_numpy(dtype=bool)
-    for start in range(0, len(rows), 5 * BATCH):
-        part = slice(start, start + 5 * BATCH)
-        if chosen[part].any():
-            yield rows.iloc[part] if chosen[part].all() else rows.iloc[part][chosen[part]]

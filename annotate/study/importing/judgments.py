@@ -4,9 +4,8 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns
-from annotate.study.frames import query
-from annotate.study.importing.catalogue import add_rows
 from annotate.study.importing.counts import Counts
+from annotate.study.storage.bulk import add_rows, query
 from annotate.study.storage.schema import Judgment
 
 _CALL = ["pair_id", "judge", "run", "swapped", "repeat"]

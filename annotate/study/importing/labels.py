@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from analysis import columns, orientation, tables
 from annotate.study import decisions, frames
-from annotate.study.importing.catalogue import add_rows
 from annotate.study.importing.counts import Counts
 from annotate.study.labelling import demand
 from annotate.study.settings import Settings
+from annotate.study.storage.bulk import add_rows
 from annotate.study.storage.database import add, run
 from annotate.study.storage.schema import Label, Person
 

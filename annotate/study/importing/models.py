@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from annotate.files.exports import records
 from annotate.study import decisions
-from annotate.study.frames import query
 from annotate.study.importing import texts
 from annotate.study.importing.counts import Counts, Masked
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import run, run_many
 
 _DETAILS = ("family", "lineage", "revision", "decoding")
@@ -30,6 +30,10 @@ def families(db: Connection) -> dict[str, str]:
     return {row.name: row.family for row in rows}
 
 
+def family_of(db: Connection, model: str) -> str | None:
+    return run(db, "SELECT family FROM model WHERE name = :name", name=model).scalar()
+
+
 def masks(db: Connection, model: str, family: str, after: int = 0) -> Masks:
     """The family is one more name that the model's answers may give away."""
     rows = query(
@@ -40,10 +44,8 @@ def masks(db: Connection, model: str, family: str, after: int = 0) -> Masks:
         model=model,
         after=after,
     ).astype({"id": int, "model": "str", "shown": "str"})
-    rows["shown"], blank = (
-        texts.masked(rows["shown"], rows["model"], {model: family}),
-        rows["shown"].isna(),
-    )
+    blank = rows["shown"].isna()
+    rows["shown"] = texts.masked(rows["shown"], rows["model"], {model: family})
     # An answer that has no text yet may have one by the time that the family is stored.
     last = rows.loc[blank, "id"].min() - 1 if blank.any() else max(rows["id"], default=after)
     return Masks(int(last), rows.dropna())

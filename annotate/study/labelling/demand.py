@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from annotate.study.settings import Settings
 from annotate.study.storage.database import run, run_many
-from annotate.study.storage.schema import REAL
+from annotate.study.storage.schema import REAL, turned
 
 BATCH = 5000  # well below the databases' limits on bound values
 
@@ -16,11 +16,6 @@ def recount(db: Connection, settings: Settings, pair_ids: Sequence[int]) -> None
     """Set `wanted` and `purpose`, and take back the leases that are no longer needed."""
     for start in range(0, len(pair_ids), BATCH):
         _recount(db, settings.consensus.tiebreak, list(pair_ids[start : start + BATCH]))
-
-
-def turned(verdict: str, swapped: bool) -> str:
-    """One verdict, moved between the frame that a rater saw and sorted order."""
-    return {"a": "b", "b": "a"}.get(verdict, verdict) if swapped else verdict
 
 
 def _recount(db: Connection, tiebreak: bool, pair_ids: list[int]) -> None:

@@ -5,9 +5,8 @@ from typing import Any, NotRequired, TypedDict
 from sqlalchemy import Row
 
 from annotate.study.labelling import submissions
-from annotate.study.labelling.demand import turned
 from annotate.study.labelling.leases import Visit
-from annotate.study.storage.schema import REAL
+from annotate.study.storage.schema import REAL, turned
 
 
 class Vote(TypedDict):

@@ -8,7 +8,7 @@ from sqlalchemy import Row
 from annotate.study.labelling import demand
 from annotate.study.labelling.leases import Visit
 from annotate.study.storage.database import add
-from annotate.study.storage.schema import Label, Skip
+from annotate.study.storage.schema import Label, Skip, turned
 
 MAX_NOTE = 2000
 FIRST_LOOK = "first look"  # an adjudicator's verdict before seeing the votes; history only
@@ -118,7 +118,7 @@ def _store(
             "confidence": submission.confidence,
             "seconds": submission.seconds,
             "note": submission.note or None,
-            "expected": demand.turned(assignment.expected, assignment.swapped) if known else None,
+            "expected": turned(assignment.expected, assignment.swapped) if known else None,
         }
         add(visit.db, Label, [row])
         if undecided:
@@ -128,7 +128,7 @@ def _store(
             visit.run(  # a key that the adjudicator contradicts is no fair check
                 "DELETE FROM gold WHERE pair_id = :pair AND expected != :verdict",
                 pair=assignment.pair_id,
-                verdict=demand.turned(submission.choice, assignment.swapped),
+                verdict=turned(submission.choice, assignment.swapped),
             )
     visit.run(
         "UPDATE assignment SET answered = TRUE, expires = NULL WHERE id = :id", id=assignment.id

@@ -5,8 +5,7 @@ import time
 
 from annotate.errors import PairjuryError
 from annotate.files import workbook
-from annotate.study import people
-from annotate.study.blinding import Turn, blinded
+from annotate.study import blinding, people
 from annotate.study.labelling import queue
 from annotate.study.labelling.leases import Rows, Visit
 from annotate.study.storage.database import run
@@ -20,7 +19,7 @@ def deal(study: Study, name: str, pairs: int = PAIRS, days: int = DAYS) -> int:
     """Fill the person's hand up to `pairs`, hidden checks included, and hold it for `days`."""
     name = name.strip()
     with study.database.read() as db:
-        known = run(db, "SELECT 1 FROM person WHERE name = :name", name=name).scalar()
+        known = people.find(db, name)
         if not run(db, "SELECT 1 FROM draw").first():
             raise PairjuryError("There are no pairs to label yet. Run `pairjury sample` first.")
     if not known:
@@ -48,10 +47,11 @@ def content(study: Study, name: str) -> bytes:
     """The workbook of the pairs that the person holds."""
     with study.database.read() as db:
         visit = Visit(db, study.settings, people.person_id(db, name.strip()), time.time())
-        shown = {row.id: blinded(db, row.pair_id, row.swapped) for row in _held(visit)}
+        held = _held(visit)
+        texts = blinding.shown(db, [(row.pair_id, row.swapped) for row in held])
     pairs = [
-        workbook.Pair(id_, _prompt(pair["prompt"]), pair["a"]["raw"], pair["b"]["raw"])
-        for id_, pair in shown.items()
+        workbook.Pair(row.id, _prompt(turns), a, b)
+        for row, (turns, a, b) in zip(held, texts, strict=True)
     ]
     return workbook.written(study.settings.instructions, pairs)
 
@@ -65,7 +65,7 @@ def _held(visit: Visit) -> Rows:
     return [row for row in queue.held(visit) if row.purpose != "practice"]
 
 
-def _prompt(turns: list[Turn]) -> str:
+def _prompt(turns: list[tuple[str, str]]) -> str:
     if len(turns) == 1:
-        return turns[0]["raw"]
-    return "\n\n".join(f"{turn['role']}:\n{turn['raw']}" for turn in turns)
+        return turns[0][1]
+    return "\n\n".join(f"{role}:\n{text}" for role, text in turns)

@@ -12,11 +12,11 @@ from analysis import tables
 from annotate.errors import PairjuryError
 from annotate.files.reading import about
 from annotate.study import blinding
-from annotate.study.importing import catalogue
+from annotate.study.importing import catalogue, models
 from annotate.study.importing.texts import masked_text
 from annotate.study.runs import items, jobs, scope, verifying
 from annotate.study.runs.items import Item, Items
-from annotate.study.runs.jobs import Job, Results, Run, Stage
+from annotate.study.runs.jobs import Job, Replies, Run, Stage
 from annotate.study.runs.schema import Derivation
 from annotate.study.storage.database import add, run
 from judging import writing
@@ -52,7 +52,7 @@ def job(
     def calls(db: Connection, some: list[Item]) -> list[Call]:
         return [call(*found) for found in jobs.rows_for(db, sql, some)]
 
-    def keep(db: Connection, results: Results) -> None:
+    def keep(db: Connection, results: Replies) -> None:
         texts = {item: attempt.value for item, attempt in results if attempt.value}
         for item, row in jobs.rows_for(db, sql, list(texts)):
             store(db, place(item, row), texts[item], opened.id)
@@ -62,7 +62,7 @@ def job(
 
 def store(db: Connection, place: Place, text: str, run_id: int | None) -> None:
     """An answer that is there already stays: labels point at exact texts."""
-    family = run(db, "SELECT family FROM model WHERE name = :name", name=place.model).scalar()
+    family = models.family_of(db, place.model)
     stored = run(
         db,
         """INSERT INTO response (prompt_id, model, variant, text, masked, sha256, words, correct)

@@ -7,12 +7,12 @@ for as long as it renews them.
 """
 
 import secrets
-import sqlite3
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from sqlalchemy import Connection
 
 from annotate.study.storage.database import run, run_many
@@ -83,14 +83,10 @@ class Claims:
 def held(study: Study) -> Iterator[Claims]:
     folder, owner = study.folder / ".running", secrets.token_hex(8)
     folder.mkdir(exist_ok=True)
-    # SQLite is the standard library's one file lock that works on every system.
-    lock = sqlite3.connect(folder / owner, isolation_level=None)
     try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-        yield Claims(folder, owner)
+        with FileLock(folder / owner):
+            yield Claims(folder, owner)
     finally:
-        lock.close()
         with study.database.write() as db:
             _free(db, folder, owner)
 
@@ -103,11 +99,10 @@ def _free(db: Connection, folder: Path, owner: str) -> None:
 
 def _locked(file: Path) -> bool:
     try:
-        with closing(sqlite3.connect(file, timeout=0)) as probe:
-            probe.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError:
+        with FileLock(file, timeout=0):
+            return False
+    except Timeout:
         return True
-    return False
 
 
 def spending(db: Connection) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import pandas as pd
 from sqlalchemy import Connection
 
-from annotate.study.frames import query
+from annotate.study.storage.bulk import query
 
 
 def runs(db: Connection) -> pd.DataFrame:

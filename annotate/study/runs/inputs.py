@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from analysis import columns, tables
 from analysis.columns import TableError
-from annotate.files import containers, names, reading, shapes
-from annotate.study.frames import query
+from annotate.files import containers, kinds, names, reading, shapes
+from annotate.study.storage.bulk import query
 
 
 def rows(path: Path, maps: Sequence[str], *needed: str) -> pd.DataFrame:
@@ -25,7 +25,7 @@ def rows(path: Path, maps: Sequence[str], *needed: str) -> pd.DataFrame:
             raise TableError(f"it cannot be read: {error.strerror}.") from None
         if len(sheets) != 1:
             raise TableError("it must hold one sheet with rows.")
-        with suppress(shapes.UnrecognisedError):
+        with suppress(kinds.UnrecognisedError):
             shapes.shape(sheets[0], wishes)
         found = sheets[0].rows
         for name in (*needed, "prompt" if "prompt" in found else "prompt_id"):

@@ -4,12 +4,13 @@ The subject is the id of a pair, a response or a prompt. As one integer, a milli
 eight megabytes to plan.
 """
 
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from annotate.study.storage.identity import fixed_random
 
 MOST_REPEATS = 1000
 OF_JUDGMENT = (
@@ -39,11 +40,6 @@ def sided(pairs: Sequence[int], salt: str, *, both: bool = True, repeats: int = 
 
     Which comes first, or alone, is a coin that falls the same way for the same salt.
     """
-    first = each(pairs) + np.array([draw(salt, pair) % 2 for pair in pairs], np.int64)
+    first = each(pairs) + np.array([fixed_random(salt, pair) % 2 for pair in pairs], np.int64)
     once = np.column_stack([first, first ^ 1]).ravel() if both else first
     return np.concatenate([once + 2 * repeat for repeat in range(repeats)])
-
-
-def draw(salt: str, subject: int) -> int:
-    """A random number that a resumed run draws again, whatever was added to the study since."""
-    return int.from_bytes(hashlib.sha256(f"{salt}:{subject}".encode()).digest()[:7])

@@ -21,7 +21,7 @@ from annotate.study.storage.database import run
 from judging.calls import Attempt, Call
 from judging.endpoints import Endpoint
 
-Results = Sequence[tuple[Item, Attempt]]
+Replies = Sequence[tuple[Item, Attempt]]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Job:
     run: Run
     items: Items  # in the order to be sent, with those already done
     calls: Callable[[Connection, list[Item]], list[Call]]
-    keep: Callable[[Connection, Results], None]
+    keep: Callable[[Connection, Replies], None]
     words: Callable[[Item], int]  # how long a reply is expected to be
 
     def open_items(self, db: Connection) -> Items:
@@ -125,8 +125,7 @@ def rows_for(
 
 
 def family(db: Connection, name: str, endpoint: Endpoint) -> str | None:
-    declared = run(db, "SELECT family FROM model WHERE name = :name", name=name).scalar()
-    return endpoint.family or declared
+    return endpoint.family or models.family_of(db, name)
 
 
 def writers(given: Settings, names: Sequence[str]) -> dict[str, Endpoint]:

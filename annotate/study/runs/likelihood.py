@@ -12,12 +12,12 @@ from annotate.errors import PairjuryError
 from annotate.files.exports import records
 from annotate.files.reading import about
 from annotate.study import blinding
-from annotate.study.frames import query
 from annotate.study.runs import inputs, items, jobs, panel, scope
 from annotate.study.runs.items import Item
-from annotate.study.runs.jobs import Job, Results, Run, Stage
+from annotate.study.runs.jobs import Job, Replies, Run, Stage
 from annotate.study.runs.schema import Logprob
 from annotate.study.runs.scope import Scope
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import add, run
 from annotate.study.study import Study
 from judging import providers
@@ -51,7 +51,7 @@ def _calls(opened: Run, db: Connection, wanted: list[Item]) -> list[Call]:
     return calls
 
 
-def _keep(opened: Run, db: Connection, results: Results) -> None:
+def _keep(opened: Run, db: Connection, results: Replies) -> None:
     rows = [
         {"judge": opened.name, "run_id": opened.id}
         | {"response_id": item.subject, "logprob": attempt.value}

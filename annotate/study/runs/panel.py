@@ -11,12 +11,13 @@ import analysis
 from analysis.wording import listed
 from annotate.errors import PairjuryError
 from annotate.study import blinding, settings
-from annotate.study.runs import items, jobs, scope
+from annotate.study.runs import items, jobs
 from annotate.study.runs.items import Item
-from annotate.study.runs.jobs import Job, Results, Run, Stage
+from annotate.study.runs.jobs import Job, Replies, Run, Stage
 from annotate.study.runs.schema import Recognition
 from annotate.study.runs.scope import Scope
 from annotate.study.storage.database import add, run, run_many
+from annotate.study.storage.identity import study_id
 from annotate.study.study import Study
 from judging import prompts
 from judging.calls import Call
@@ -30,13 +31,6 @@ SELECT response.id, prompt_id, prompt.text AS prompt, model, family,
        coalesce(masked, response.text) AS shown
 FROM response JOIN prompt ON prompt.id = prompt_id LEFT JOIN model ON name = response.model
 WHERE response.id IN :ids"""
-_TEXTS = """
-SELECT pair.id, prompt.text AS prompt, coalesce(a.masked, a.text) AS first,
-       coalesce(b.masked, b.text) AS second, a.model, b.model, fa.family, fb.family
-FROM pair JOIN response a ON a.id = first_id JOIN response b ON b.id = second_id
-JOIN prompt ON prompt.id = a.prompt_id
-LEFT JOIN model fa ON fa.name = a.model LEFT JOIN model fb ON fb.name = b.model
-WHERE pair.id IN :ids"""
 _ONE_SIDE_OF_FAMILY = """
 SELECT pair.id FROM pair JOIN response a ON a.id = first_id JOIN response b ON b.id = second_id
 JOIN model fa ON fa.name = a.model JOIN model fb ON fb.name = b.model
@@ -97,14 +91,14 @@ class Panel:
         name: str,
         question: Question,
         pairs: Sequence[int],
-        keep: Callable[[Run, Connection, Results], None],
+        keep: Callable[[Run, Connection, Replies], None],
     ) -> Job:
         _check_blind(db, question)
         opened = jobs.open_run(
             db, kind, name, self.judges[name], question.instruction, question.wording
         )
         # Each judge has its own coin: a shared order would pass for agreement between judges.
-        salt = f"{scope.salt(db)}:{name}"
+        salt = f"{study_id(db)}:{name}"
         wanted = items.sided(pairs, salt, both=self.both_orders, repeats=self.repeats)
         calls = partial(_calls, opened.endpoint, question)
         return Job(opened, wanted, calls, partial(keep, opened), lambda _: 100)
@@ -148,14 +142,11 @@ def _check_blind(db: Connection, question: Question) -> None:
 def _calls(
     endpoint: Endpoint, question: Question, db: Connection, wanted: list[Item]
 ) -> list[Call]:
-    calls = []
-    for item, row in jobs.rows_for(db, _TEXTS, wanted):
-        a, b = (row.second, row.first) if item.side else (row.first, row.second)
-        calls.append(question.call(endpoint, blinding.shown_turns(row.prompt, row[4:]), a, b))
-    return calls
+    sides = [(item.subject, item.side) for item in wanted]
+    return [question.call(endpoint, *texts) for texts in blinding.shown(db, sides)]
 
 
-def _keep_verdicts(opened: Run, db: Connection, results: Results) -> None:
+def _keep_verdicts(opened: Run, db: Connection, results: Replies) -> None:
     rows = [
         {"pair": item.subject, "swapped": item.side, "repeat": item.repeat}
         | {"judge": opened.name, "run": opened.key}
@@ -174,7 +165,7 @@ def _keep_verdicts(opened: Run, db: Connection, results: Results) -> None:
     )
 
 
-def _keep_guesses(opened: Run, db: Connection, results: Results) -> None:
+def _keep_guesses(opened: Run, db: Connection, results: Replies) -> None:
     rows = [
         {"run_id": opened.id, "pair_id": item.subject, "swapped": item.side}
         | {"winner": attempt.value and attempt.value.winner}

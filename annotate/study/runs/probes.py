@@ -12,7 +12,6 @@ from sqlalchemy import Connection
 
 from annotate.errors import PairjuryError
 from annotate.study import blinding
-from annotate.study.frames import query
 from annotate.study.importing.catalogue import pair_ids_of
 from annotate.study.runs import answers, items, jobs, panel, scope
 from annotate.study.runs.answers import Place, Subject
@@ -20,6 +19,7 @@ from annotate.study.runs.items import Item
 from annotate.study.runs.jobs import Job, Run, Stage
 from annotate.study.runs.panel import Panel
 from annotate.study.runs.scope import Scope
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import run
 from annotate.study.study import Study
 from judging import writing

@@ -7,8 +7,8 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from annotate.study import frames
-from annotate.study.frames import query
 from annotate.study.runs import items
+from annotate.study.storage.bulk import query
 from annotate.study.storage.database import run
 
 ON_PAIRS = ("judge", "recognition")
@@ -112,9 +112,6 @@ def attempts(db: Connection) -> pd.DataFrame:
             FROM attempt JOIN run ON run.id = run_id ORDER BY attempt.id""",
     ).astype(dict.fromkeys(("status", "input_tokens", "output_tokens"), "Int64"))
     on_pairs = found[found["work"].isin(ON_PAIRS)]
-    named = frames.pairs(db).loc[on_pairs["subject"]].set_axis(on_pairs.index)
-    swapped = on_pairs["swapped"] == 1
-    for sides in (["model_a", "model_b"], ["variant_a", "variant_b"]):
-        named.loc[swapped, sides] = named.loc[swapped, sides[::-1]].to_numpy()
+    named = frames.on_sides(frames.pairs(db), on_pairs["subject"], on_pairs["swapped"] == 1)
     rest = found.drop(columns=["subject", "swapped"]).assign(time=frames.times(found["time"]))
     return pd.concat([rest.iloc[:, :3], named, rest.iloc[:, 3:]], axis="columns")

@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from analysis.wording import listed
 from annotate.errors import PairjuryError
 from annotate.study.design import sampling
-from annotate.study.runs import items
 from annotate.study.storage.database import run
+from annotate.study.storage.identity import fixed_random, study_id
 from annotate.study.storage.schema import REAL
 
 _SAMPLED = f"""
@@ -74,9 +74,5 @@ class Scope:
 
 
 def shuffled(db: Connection, subjects: Iterable[int]) -> list[int]:
-    study = salt(db)
-    return sorted(subjects, key=lambda subject: items.draw(study, subject))
-
-
-def salt(db: Connection) -> str:
-    return str(run(db, "SELECT id FROM identity").scalar_one())
+    salt = study_id(db)
+    return sorted(subjects, key=lambda subject: fixed_random(salt, subject))

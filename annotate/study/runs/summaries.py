@@ -9,6 +9,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis.wording import counted, listed
+from annotate.study.importing import models
 from annotate.study.runs import claims, items
 from annotate.study.runs.jobs import Job, Stage
 from annotate.study.runs.lanes import Lane
@@ -133,7 +134,7 @@ def _obstacles(job: Job, too_long: int) -> list[str]:
 
 def _undeclared(db: Connection, job: Job) -> list[str]:
     name = job.run.name
-    if run(db, "SELECT family FROM model WHERE name = :name", name=name).scalar():
+    if models.family_of(db, name):
         return []
     return [f"{name} has no family in study.toml, which the audit needs to test for favour."]
 

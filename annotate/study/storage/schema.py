@@ -20,6 +20,11 @@ REAL = ("sample", "tiebreak", "picked")
 _OPEN = text("wanted > 0")
 
 
+def turned(verdict: str, swapped: bool) -> str:
+    """One verdict, moved between the frame that a rater saw and sorted order."""
+    return {"a": "b", "b": "a"}.get(verdict, verdict) if swapped else verdict
+
+
 class Identity(SQLModel, table=True):
     """One random id, which keeps this study's cookie apart from others' on the same host."""
 

@@ -8,7 +8,7 @@ import streamlit as st
 from annotate.study import browsing
 from annotate.study.blinding import Blinded
 from annotate.study.labelling import adjudication, gold
-from annotate.study.labelling.demand import turned
+from annotate.study.storage.schema import turned
 from annotate.web import card
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from annotate.study import browsing
-from annotate.study.labelling.demand import turned
 from annotate.study.runs import record
+from annotate.study.storage.schema import turned
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 

@@ -9,9 +9,9 @@ import pytest
 from analysis import simulate
 from analysis.simulate import Judge
 from annotate.study import demo, settings
+from tests.annotate.study.runs.support import configure
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import says, verdict
-from tests.judging.studies import configure
 from tests.support import better, fill, load
 
 FAIR = [Judge(family) for family in range(4)]

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from annotate.errors import PairjuryError
-from annotate.files import reading
+from annotate.files import combining, reading
 
 PAIR = "prompt_id,model_a,model_b"
 
@@ -194,7 +194,7 @@ def test_chosen_is_not_side_a_where_the_file_has_sides():
 
 def together(kind, *texts):
     found = [reading.read(f"file{n}", text.encode()) for n, text in enumerate(texts)]
-    return reading.combined(found, kind)
+    return combining.combined(found, kind)
 
 
 def test_what_files_share_counts_once_or_is_refused():

@@ -4,10 +4,10 @@ import re
 
 from annotate.study import browsing
 from annotate.study.runs import record
+from tests.annotate.study.runs.support import configure, read
 from tests.annotate.web.test_lead_pages import checked, draw, words
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import fairly, says
-from tests.judging.studies import configure, read
 from tests.support import Person, better, fill, load
 
 

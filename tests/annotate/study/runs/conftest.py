@@ -1,7 +1,7 @@
 import pytest
 
+from tests.annotate.study.runs.support import configure
 from tests.judging.conftest import api  # noqa: F401
-from tests.judging.studies import configure
 from tests.support import fill
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from annotate.study.runs import frames, record
+from tests.annotate.study.runs.support import configure, read
 from tests.judging.model_server import Reply, in_turn, says, verdict
-from tests.judging.studies import configure, read
 from tests.support import FAMILIES, answers, fill, load
 
 

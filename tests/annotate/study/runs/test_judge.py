@@ -7,8 +7,8 @@ import pytest
 from annotate import Study
 from annotate.study import blinding, editing
 from annotate.study.runs import frames, record
+from tests.annotate.study.runs.support import asked, configure, read
 from tests.judging.model_server import fails, fairly, in_turn, says, verdict
-from tests.judging.studies import asked, configure, read
 from tests.support import FAMILIES, answers, fill, load
 
 

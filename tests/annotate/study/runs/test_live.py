@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.judging.studies import configure
+from tests.annotate.study.runs.support import configure
 from tests.support import load
 
 URL = os.environ.get("PAIRJURY_LIVE_URL")

@@ -11,8 +11,8 @@ import pytest
 
 from annotate.study.runs import claims
 from annotate.study.storage.database import run
+from tests.annotate.study.runs.support import asked, read
 from tests.judging.model_server import fairly
-from tests.judging.studies import asked, read
 from tests.support import PAIRJURY, Person, until
 
 

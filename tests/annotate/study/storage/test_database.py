@@ -38,7 +38,7 @@ def test_opening_backs_up_an_older_study_and_then_migrates_it(any_study, tmp_pat
         "def upgrade(): op.execute('ALTER TABLE label ADD COLUMN mood TEXT')"
     )
     monkeypatch.setattr(database, "MIGRATIONS", later)
-    for module in ("database", "study"):
+    for module in ("storage.database", "study"):
         monkeypatch.setattr(f"annotate.study.{module}.REVISIONS", [*REVISIONS, "9000"])
     migrated = Study.open(any_study.folder)
     assert (migrated.database.revision(), len(migrated.responses())) == ("9000", 18)

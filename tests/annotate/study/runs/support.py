@@ -4,7 +4,7 @@ from collections import Counter
 
 import tomlkit
 
-from annotate.study.frames import query
+from annotate.study.storage.bulk import query
 
 
 def configure(study, api, name="judy", section="judges", **settings):

@@ -1,0 +1,43 @@
+"""Whole DataFrames out of the database and into it, past SQLAlchemy's work on each row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import ColumnDefault, Connection
+from sqlmodel import SQLModel
+
+from annotate.files.exports import tuples
+from annotate.study.storage.database import run
+
+BATCH = 10_000
+
+
+def query(db: Connection, sql: str, **values: object) -> pd.DataFrame:
+    result = run(db, sql, **values)
+    assert result.cursor
+    return pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))
+
+
+def add_rows(
+    db: Connection,
+    table: type[SQLModel],
+    rows: pd.DataFrame,
+    which: "pd.Series[bool] | None" = None,
+) -> None:
+    stored = SQLModel.metadata.tables[str(table.__tablename__)]
+    defaults = {c.name: c.default.arg for c in stored.c if isinstance(c.default, ColumnDefault)}
+    rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
+    names = ", ".join(f'"{name}"' for name in rows.columns)
+    marks = ", ".join(["?" if db.dialect.paramstyle == "qmark" else "%s"] * len(rows.columns))
+    for batch in batches(rows, which):
+        db.exec_driver_sql(f"INSERT INTO {stored.name} ({names}) VALUES ({marks})", tuples(batch))
+
+
+def batches(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:
+    """A few rows at a time, so that the texts are never all held twice."""
+    chosen = np.full(len(rows), True) if which is None else which.to_numpy(dtype=bool)
+    for start in range(0, len(rows), BATCH):
+        part = slice(start, start + BATCH)
+        if chosen[part].any():
+            yield rows.iloc[part] if chosen[part].all() else rows.iloc[part][chosen[part]]
