@@ -73,10 +73,10 @@ def _block(block: Block) -> None:
         case Forest(title, _, points, unit, reference):
             _title(title)
             _forest(points, unit, reference)
-        case Heat(title, _, shares, marked):
+        case Heat(title, _, grid, marked):
             _title(title + " (* the judge's own)" * bool(marked))
-            cells = [[r, *(_share(block, r, c) for c in shares.columns)] for r in shares.index]
-            output.table([str(shares.index.name), *shares.columns], cells)
+            cells = [[r, *(_share(block, r, c) for c in grid.columns)] for r in grid.index]
+            output.table([str(grid.index.name), *grid.columns], cells)
         case Curve(title, caption, points):
             _title(title)
             console.print(_styled(caption.replace("; the main one is red", "")))

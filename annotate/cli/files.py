@@ -42,9 +42,10 @@ def import_files(
     json: Json = False,
 ) -> None:
     """Import responses, models, labels, judgments or filled-in workbooks."""
-    from annotate.cli import output
+    from annotate.cli import output, screens
     from annotate.files import reading
     from annotate.study import importing
+    from annotate.study.progress import progress
 
     opened = options.opened(study)
     found = reading.read_files(files, reading.parse_mapping(maps or []), encoding)
@@ -59,12 +60,20 @@ def import_files(
         ],
     )
     for table in found if dry_run else []:
-        output.frame(f"The first rows of {Path(table.name).name}", table.preview(24))
+        # On its side, since a terminal has more lines than columns.
+        rows = (
+            table.preview(18)
+            .head(3)
+            .reset_index(drop=True)
+            .T.rename(columns=lambda n: f"Row {n + 1}")
+        )
+        output.frame(f"How {Path(table.name).name} was read", rows.reset_index(names="Column"))
     if masked := [answer for file in report for answer in file.masked]:
         output.heading(f"Answers that name their maker, masked for raters: {len(masked):,}")
         output.table(["Prompt", "Model", "As shown"], [list(answer.values()) for answer in masked])
     notes = [f"{Path(file.file).name}: {note}" for file in report for note in file.notes]
-    return output.notes(notes + ["This was a dry run: nothing was stored."] * dry_run)
+    output.notes(notes + ["This was a dry run: nothing was stored."] * dry_run)
+    return None if dry_run else screens.next_step(progress(opened))
 
 
 @app.command()
@@ -83,18 +92,16 @@ def export(
 ) -> None:
     """Write a table to a file."""
     from annotate.cli import output
-    from annotate.files import exports, writing
     from annotate.study import exporting
 
     results = options.opened(study).results()
-    rows = exporting.table(results, table, texts=texts, pseudonymise=pseudonymise)
-    writing.write_atomically(file, exports.encoded(rows, file.suffix))
+    rows = exporting.write(results, table, file, texts=texts, pseudonymise=pseudonymise)
     output.say(f"Wrote {len(rows):,} rows to {file}.")
     if table == "preferences":
         output.say(exporting.left_out(results, rows))
         if file.suffix.lower() == ".csv":
             output.say(
-                "Train on .jsonl or .parquet: in CSV, text such as '- item' gets a leading '."
+                "Train on .jsonl or .parquet: CSV puts an apostrophe before text such as - item."
             )
 
 

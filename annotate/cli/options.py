@@ -36,6 +36,12 @@ NoScreening = Annotated[bool, typer.Option("--no-screening", help="Count every a
 HERE = Path()
 
 
+def checked_url(url: str | None) -> str | None:
+    if url is not None and not url.startswith(("http://", "https://")):
+        raise typer.BadParameter("it must start with http:// or https://")
+    return url
+
+
 def opened(folder: Path) -> "Study":
     from annotate.study.study import Study
 

@@ -5,22 +5,18 @@ from typing import Annotated
 
 import typer
 
+from annotate import address
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
 from annotate.errors import PairjuryError
 
-LOOPBACK, PORT = "127.0.0.1", 8501
-LOCAL = f"http://{LOOPBACK}:{PORT}"
-
-
-def address(url: str | None) -> str | None:
-    if url is not None and not url.startswith(("http://", "https://")):
-        raise typer.BadParameter("it must start with http:// or https://")
-    return url
-
-
 Name = Annotated[str, typer.Argument(metavar="NAME")]
-Url = Annotated[str, typer.Option(help="Where they reach the app.", callback=address)]
+Url = Annotated[
+    str | None,
+    typer.Option(
+        help="Where they reach the app. [default: as last served]", callback=options.checked_url
+    ),
+]
 
 app = typer.Typer()
 crowd = typer.Typer(help="Let people from a crowd platform sign up.", no_args_is_help=True)
@@ -34,16 +30,15 @@ def invite(
     lead: Annotated[
         bool, typer.Option("--lead", help="They may see and change everything.")
     ] = False,
-    url: Url = LOCAL,
+    url: Url = None,
 ) -> None:
     """Print someone's personal link."""
     from annotate.cli import output
-    from annotate.study import people
 
-    token = people.invite(options.opened(study), name, lead=lead)
+    link = options.opened(study).invite(name, lead=lead, url=url)
     role = "a lead" if lead else "an annotator"
     output.say(f"Send this to {name} alone. It signs them in as {role}:")
-    output.link(people.link(url, token))
+    output.link(link)
 
 
 @app.command()
@@ -73,7 +68,7 @@ def open_link(
     people: Annotated[int, typer.Option(min=1, max=100_000, help="How many may join.")],
     labels: Annotated[int, typer.Option(min=1, max=5000, help="How many pairs each labels.")],
     study: Folder = HERE,
-    url: Url = LOCAL,
+    url: Url = None,
 ) -> None:
     """Print an open link."""
     from annotate.cli import output
@@ -85,7 +80,7 @@ def open_link(
         raise PairjuryError(f"{consent} is not UTF-8 text. Save it as that.") from None
     token = crowds.open_link(options.opened(study), terms)
     output.say("The platform must add ?PROLIFIC_PID=, ?workerId= or ?id= and each person's id to:")
-    output.link(crowds.link(url, token))
+    output.link(crowds.link(url or address.last(study), token))
 
 
 @crowd.command()

@@ -42,13 +42,13 @@ def sample(
     json: Json = False,
 ) -> None:
     """Draw pairs to label, by family pair and any tags."""
-    from annotate.cli import output
+    from annotate.cli import output, screens
     from annotate.report import summaries
-    from annotate.study.design import budget, sampling
+    from annotate.study.design import budget
 
     opened, tags = options.opened(study), by or []
     if design == "full":
-        drawn = sampling.draw(opened, pairs, by=tags, labels_per_pair=labels_per_pair, seed=seed)
+        drawn = opened.sample(pairs, tags, labels_per_pair=labels_per_pair, seed=seed)
     elif labels_per_pair:
         raise typer.BadParameter("the economical design sets it", param_hint="--labels-per-pair")
     else:
@@ -56,7 +56,8 @@ def sample(
     if json:
         return output.as_json(drawn)
     output.frame(drawn.summary, summaries.strata(drawn.strata))
-    return output.notes(drawn.notes)
+    output.notes(drawn.notes)
+    return screens.next_step(opened.status())
 
 
 @app.command()

@@ -12,17 +12,8 @@ app = typer.Typer()
 def status(study: Folder = HERE, json: Json = False) -> None:
     """Show how far the study has come, and what is next."""
     from annotate.cli import output, screens
-    from annotate.study.labelling import upkeep
-    from annotate.study.progress import progress
 
-    opened = options.opened(study)
-    state = progress(opened)
-    if state.step in ("recruit", "adjudicate", "export") and upkeep.unreviewed(opened):
-        from annotate.study.labelling.review import review  # slow to import, and rarely needed
-
-        review(opened)
-        state = progress(opened)
-    (output.as_json if json else screens.status)(state)
+    (output.as_json if json else screens.status)(options.opened(study).status())
 
 
 @app.command()
@@ -45,5 +36,5 @@ def agreement(
             labels = options.labels_in(files, maps, encoding)
             found = analysis.agreement(labels, not no_screening, by=by or [])
         else:
-            found = options.opened(study).results().agreement(by or [], screen=not no_screening)
+            found = options.opened(study).agreement(by or [], screen=not no_screening)
     (output.as_json if json else screens.agreement)(found)

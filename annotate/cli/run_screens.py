@@ -15,6 +15,7 @@ from annotate.study.runs.lanes import Lane
 from annotate.study.runs.summaries import Preview, Summary
 
 LOG_SECONDS = 30
+_HEADERS = {"ok": "Answered", "made_now": "Made this time", "cost_now": "Cost this time"}
 
 
 def preview(found: Preview) -> None:
@@ -38,7 +39,12 @@ def summary(found: Summary) -> None:
 
 def _table(title: str, runs: pd.DataFrame) -> None:
     money = {name: runs[name].map(_money) for name in runs.columns if "cost" in name}
-    output.frame(title, runs.assign(**money).rename(columns=lambda name: name.replace("_", " ")))
+    output.frame(
+        title,
+        runs.assign(**money).rename(
+            columns=lambda name: _HEADERS.get(name, name.replace("_", " ").capitalize())
+        ),
+    )
 
 
 def _money(amount: float | None) -> str:

@@ -14,7 +14,8 @@ _NEXT = {
     "sample": "draw pairs with `pairjury sample --pairs N`.",
     "invite": "invite annotators with `pairjury invite NAME`, and run `pairjury serve`.",
     "label": "keep `pairjury serve` running while people label.",
-    "recruit": "`pairjury invite` one more annotator: everyone here has had the pairs left.",
+    "recruit": "only someone new can give the last labels. `pairjury invite` them, or go on to "
+    "`pairjury agreement` and `pairjury audit` without.",
     "adjudicate": "settle the disputed pairs on the Adjudicate page of `pairjury serve`.",
     "export": "read `pairjury agreement` and `pairjury audit`, then `pairjury export`.",
 }
@@ -25,7 +26,8 @@ def status(progress: "Progress") -> None:
     for line in (
         "Responses  {responses}; prompts {prompts}; models {models}",
         "Judgments  {judgments}; judges {judges}",
-        "Labels     {labels}; anonymous {anonymous_labels}; flags {flagged}; skips {skipped}",
+        "Labels     {labels}; excluded {excluded_labels}; anonymous {anonymous_labels}; "
+        "flags {flagged}; skips {skipped}",
         "Sample     {sampled_pairs} pairs; labels planned {labels_planned}; wanted {labels_wanted}",
         "Quality    gold {gold_pairs}; practice {practice_pairs}; to adjudicate {to_adjudicate}",
     ):
@@ -46,6 +48,10 @@ def status(progress: "Progress") -> None:
         )
     if progress.simulated:
         output.notes(["This study holds simulated labels or judgments."])
+    next_step(progress)
+
+
+def next_step(progress: "Progress") -> None:
     output.heading(f"Next: {_NEXT[progress.step]}")
 
 
@@ -81,5 +87,7 @@ def plan(found: "Budget") -> None:
     from annotate.report import summaries
 
     output.frame("What each design needs", summaries.designs(found.designs))
+    if found.shortfall:
+        output.say(found.shortfall)
     output.frame("What this study can answer", summaries.questions(found.questions))
     output.notes(found.assumptions)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate.address import LOOPBACK, PORT
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
-from annotate.cli.people import LOOPBACK, PORT, address
 
 if TYPE_CHECKING:
     from annotate.study.study import Study
@@ -47,7 +47,8 @@ def serve(
     host: Host = LOOPBACK,
     port: Port = PORT,
     url: Annotated[
-        str | None, typer.Option(help="Its public address, behind a proxy.", callback=address)
+        str | None,
+        typer.Option(help="Its public address, behind a proxy.", callback=options.checked_url),
     ] = None,
 ) -> None:
     """Run the app, and print the lead's link."""
@@ -56,11 +57,10 @@ def serve(
 
 def _serve(study: "Study", host: str, port: int, url: str | None, *, browser: bool) -> None:
     from annotate.cli import output
-    from annotate.study import people
     from annotate.web import server
 
     def ready(base_url: str) -> None:
-        link = people.link(base_url, people.invite(study, "lead", lead=True))
+        link = study.invite("lead", lead=True, url=base_url)
         output.say(f"Serving {study.folder}. Ctrl-C stops it. The lead's link, for you alone:")
         output.link(link)
         if browser:  # in a thread, since a terminal browser would wait for the server

@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -100,15 +100,18 @@ def typed_entries(text: str) -> list[str]:
 
 
 def read_files(
-    paths: Sequence[Path], mapping: Mapping[str, str] | None = None, encoding: str | None = None
+    files: Sequence[str | Path | pd.DataFrame],
+    mapping: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> list[Table]:
     found, problems = [], []
-    for path in paths:
+    for number, given in enumerate(files, 1):
+        name = f"DataFrame {number}" if isinstance(given, pd.DataFrame) else str(given)
         try:
-            with path.open("rb") as file:
-                found += read_sheets(str(path), file, mapping, encoding)
+            with about(name), _opened(given) as file:
+                found += read_sheets(name, file, mapping, encoding)
         except OSError as error:
-            problems.append(f"Cannot read {path}: {error.strerror or 'it is no ordinary file'}.")
+            problems.append(f"Cannot read {name}: {error.strerror or 'it is no ordinary file'}.")
         except PairjuryError as error:
             problems.append(str(error))
     if problems:
@@ -118,6 +121,24 @@ def read_files(
         if theirs not in met and ours != verdicts.SKIP:
             found[0].notes.append(f"--map {theirs}={ours} did nothing: no file has that column.")
     return found
+
+
+def _opened(given: str | Path | pd.DataFrame) -> IO[bytes]:
+    if not isinstance(given, pd.DataFrame):
+        return Path(given).open("rb")
+    try:
+        return io.BytesIO(given.to_parquet(index=any(given.index.names)))
+    except (ValueError, TypeError, NotImplementedError, OverflowError) as error:
+        cause = f"{error.args[-1]!s:.200}"
+        raise TableError(f"each column needs its own name and one type. {cause}.") from None
+
+
+def is_export(path: Path) -> bool:
+    """Whether pairjury wrote this file."""
+    with path.open("rb") as file, suppress(TableError):
+        sheets = containers.sheets(path.name, file, None, names.KNOWN)
+        return all(sheet.rows.empty or names.is_export(sheet.rows.columns) for sheet in sheets)
+    return False
 
 
 def read(name: str, content: bytes, mapping: Mapping[str, str] | None = None) -> Table:

@@ -17,10 +17,11 @@ CHOICES = ["A", "B", "Tie", "Skip", "Flag"]
 HOW = """In the sheet Pairs, read the prompt and both answers, and fill in the yellow cells.
 Choice: A, B or Tie. Or Skip, or Flag for a broken pair, with the reason under Note.
 Confidence: from 1 (a guess) to 5 (certain).
-A long pair runs on over several rows. Leave the last column as it is.
+A red cell still needs filling in.
+A long pair runs on over several rows: read all its parts. Leave the last column as it is.
 Save the file and send it back. You can send it again when you have done more."""
 
-_WIDTHS = {"Pair": 6, "Prompt": 40, "Answer A": 58, "Answer B": 58}
+_WIDTHS = {"Pair": 9, "Prompt": 40, "Answer A": 58, "Answer B": 58}
 _WIDTHS |= {"Choice": 9, "Confidence": 12, "Note": 26, WORKBOOK_ID: 12}
 # A row is at most 409 points high, and a spreadsheet hides the text that does not fit.
 _LINES, _LINE_POINTS = 25, 15
@@ -96,12 +97,20 @@ def _write_pairs(book: Any, pairs: Sequence[Pair]) -> None:
             sheet.write_blank(row, column, None, entry)
         widths = list(_WIDTHS.values())[1:]
         pieces = [_pieces(text, width) for text, width in zip(pair[1:], widths, strict=False)]
-        for part, texts in enumerate(zip_longest(*pieces, fillvalue=[])):
-            for column, text in enumerate([[str(number)] * (not part), *texts]):
+        parts = list(zip_longest(*pieces, fillvalue=[]))
+        for part, texts in enumerate(parts):
+            place = f"{number}" + f"\n(part {part + 1} of {len(parts)})" * (len(parts) > 1)
+            for column, text in enumerate([[place], *texts]):
                 sheet.write_string(row, column, "".join(text), later if part else first)
             sheet.write_string(row, 7, pair.id, faint)
             sheet.set_row(row, _LINE_POINTS * (max(map(len, texts)) + 2))
             row += 1
+    # Red while a choice still lacks its confidence or its reason, which would fail the import.
+    lacking = {5: 'OR($E2="A",$E2="B",$E2="Tie"),$F2=""', 6: 'OR($E2="Skip",$E2="Flag"),$G2=""'}
+    red = book.add_format({"bg_color": "#F8C9C2"})
+    for column, test in lacking.items():
+        rule = {"type": "formula", "criteria": f"=AND({test})", "format": red}
+        sheet.conditional_format(1, column, row, column, rule)
 
 
 def _pieces(text: str, width: int) -> list[list[str]]:

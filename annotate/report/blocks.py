@@ -75,21 +75,23 @@ class Forest:
 
 @dataclass(frozen=True)
 class Heat:
-    """Shares, coloured by their distance from one half. `marked` holds (row, column) names."""
+    """Shares or coefficients, coloured by their distance from chance. `marked` holds (row, column)
+    names."""
 
     title: str
     caption: str
-    shares: pd.DataFrame
+    grid: pd.DataFrame
     marked: frozenset[tuple[str, str]] = frozenset()
     places: pd.DataFrame | None = None
     notes: Sequence[str] = ()
+    unit: Literal["share", "coefficient"] = "share"
 
     def cell(self, row: str, column: str) -> tuple[float, str]:
-        """A share, NaN where there is none, and its place such as `#2`, if places are shown."""
-        share = float(self.shares[column][row])
-        if self.places is None or pd.isna(share):
-            return share, ""
-        return share, f"#{self.places[column][row]:.0f}"
+        """A value, NaN where there is none, and its place such as `#2`, if places are shown."""
+        value = float(self.grid[column][row])
+        if self.places is None or pd.isna(value):
+            return value, ""
+        return value, f"#{self.places[column][row]:.0f}"
 
 
 @dataclass(frozen=True)

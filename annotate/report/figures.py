@@ -1,7 +1,8 @@
-"""The audit's estimates as blocks: forest plots, heat maps and small tables."""
+"""Estimates as blocks: forest plots, heat maps and small tables."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -14,7 +15,8 @@ from annotate.report.wording import MEASURES, Row, figure, pick
 MOST_ROWS = 20
 MOST_TABLED = 60
 MOST_REMARKS = 4
-_EVEN_IF_FAIR = ("first_slot_rate", "long_variant_wins")
+FEWEST_SHARED = 10
+_READ_AGAINST_HALF = ("first_slot_rate", "long_variant_wins", "win_rate", "head_to_head")
 _CHOICES = ["verdicts", "ties", "grouping", "prompts", "answers"]
 
 
@@ -39,7 +41,7 @@ def point(row: Row, label: str, tone: Tone = "") -> Point:
 
 def forest(
     rows: pd.DataFrame, label: str = "rater", tones: Mapping[str, Tone] | None = None
-) -> list[Block]:
+) -> list[Forest]:
     """One measure's rows, if any has a figure. The humans and the panel come last, in grey."""
     if not rows["estimate"].count():
         return []
@@ -48,8 +50,31 @@ def forest(
     tone = others | dict(tones or {})
     points = [point(row, _named(row[label]), tone.get(row[label], "")) for row in records]
     _, unit, meaning = MEASURES[measure := records[0]["measure"]]
-    reference = 0.5 if measure in _EVEN_IF_FAIR else None if unit == "share" else 0
+    reference = 0.5 if measure in _READ_AGAINST_HALF else None if unit == "share" else 0
     return [Forest(title(measure), meaning, points, unit, reference, remarks(rows))]
+
+
+def ranked(rows: pd.DataFrame, label: str) -> Forest:
+    """One measure for each model or slice, in the order given. Every row has an estimate."""
+    thin = "A dot with no line is no surer: its prompts are too few or too alike for an interval."
+    notes = [thin] * bool(rows["low"].isna().any()) + _first(len(rows))
+    return replace(forest(rows.head(MOST_ROWS), label)[0], notes=notes)
+
+
+def kappas(estimates: pd.DataFrame) -> list[Block]:
+    """Cohen's kappa between each two of the annotators who share the most pairs."""
+    rows = pick(estimates, "cohen_kappa").dropna(subset="estimate")
+    rows = rows[rows["n"] >= FEWEST_SHARED]
+    if rows.empty:
+        return [Text(f"No two named annotators share {FEWEST_SHARED} pairs yet.")]
+    both = pd.concat([rows, rows.rename(columns={"rater": "subject", "subject": "rater"})])
+    shared = both.groupby("rater")["n"].sum()
+    busiest = shared.nlargest(MOST_ROWS).index.sort_values()
+    grid = both.pivot(index="rater", columns="subject", values="estimate").astype(float)
+    grid = grid.reindex(index=busiest, columns=busiest).rename_axis(index=None)
+    notes = [f"The {MOST_ROWS} of {len(shared):,} who share the most pairs."]
+    title, _, meaning = MEASURES["cohen_kappa"]
+    return [Heat(title, meaning, grid, notes=notes * (len(shared) > MOST_ROWS), unit="coefficient")]
 
 
 def by_judge(estimates: pd.DataFrame, measures: Sequence[str]) -> Iterator[Block]:

@@ -24,6 +24,7 @@ FAULTS = {
 TONES: dict[str, Tone] = {CONFIRMED: "bad", SUSPECTED: "warn"}
 _QUOTED = ("human_match", "peer_match_gap", "family_lift")
 _MOST_NAMED = 3
+_PEOPLE = "With people"
 _NO_STAKE = "no stake"
 
 
@@ -107,7 +108,7 @@ def _summary(asked: dict[str, list[Row]], panel: list[Row]) -> str:
 
 
 def _card(judge: str, rows: list[Row], figures: dict[tuple[str, str], Row]) -> Card:
-    lines = [_trust(rows, *(figures.get((judge, measure)) for measure in _QUOTED[:2]))]
+    lines = [_with_people(rows, *(figures.get((judge, measure)) for measure in _QUOTED[:2]))]
     faults = [row for level in TONES for row in rows if row["finding"] == level]
     for row in faults:
         if row["question"] != "humans":
@@ -138,17 +139,17 @@ def _verdict(rows: list[Row]) -> tuple[str, Tone]:
     return "No fault found", "good"
 
 
-def _trust(rows: list[Row], match: Row | None, gap: Row | None) -> Line:
+def _with_people(rows: list[Row], match: Row | None, gap: Row | None) -> Line:
     if match is None or pd.isna(match["estimate"]):
-        return Line("Trust", "Unknown: no pair has both its verdict and a human label.", "quiet")
+        return Line(_PEOPLE, "Unknown: no pair has both its verdict and a human label.", "quiet")
     bounds = "" if pd.isna(match["low"]) else f" ({match['low']:.0%} to {match['high']:.0%})"
-    said = f"Agrees with people on {match['estimate']:.0%}{bounds} of {counted(match['n'], 'pair')}"
+    said = f"Agrees on {match['estimate']:.0%}{bounds} of {counted(match['n'], 'pair')}"
     level = next((row["finding"] for row in rows if row["question"] == "humans"), None)
     if level in TONES and gap:
         behind = (f"{-100 * gap[name]:.0f}" for name in ("estimate", "high", "low"))
-        said += ", and is {} points ({} to {}) behind a person.".format(*behind)
-        return Line("Trust", said, TONES[level])
-    return Line("Trust", said + "; not clearly behind a person" * (level == NOT_DETECTED) + ".")
+        said += ", and is {} points ({} to {}) behind a person on the same pairs.".format(*behind)
+        return Line(_PEOPLE, said, TONES[level])
+    return Line(_PEOPLE, said + "; not clearly behind a person" * (level == NOT_DETECTED) + ".")
 
 
 def _cleared(rows: list[Row], lift: Row | None) -> str:
@@ -179,7 +180,7 @@ def _unknown(asked: dict[str, list[Row]]) -> list[str]:
     for (question, advice), rows in groups.items():
         reason, *others = {row["sentence"] for row in rows}
         said = advice if others or reason == advice else f"{reason} {advice}"
-        topic = "Trust" if question == "humans" else _capital(FAULTS[question])
+        topic = "Agreement with people" if question == "humans" else _capital(FAULTS[question])
         who = f" for {listed(row['judge'] for row in rows)}" * (len(rows) < len(asked))
         lines.append(f"{topic}: not checked{who}. {said}")
     return lines

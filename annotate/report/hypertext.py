@@ -1,9 +1,10 @@
-"""A report's blocks as HTML, for the Judges page and for the file. All text is escaped here."""
+"""A report's blocks as HTML, for the lead's pages and for the file. All text is escaped here."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -47,19 +48,17 @@ def fragment(blocks: Iterable[Block]) -> str:
     for paired, run in groupby(blocks, _paired):
         inner = "".join(map(_block, run))
         drawn += f'<div class="side-by-side">{inner}</div>' if paired else inner
-    return f'<div class="audit">{drawn}</div>'
+    return f'<div class="blocks">{drawn}</div>'
 
 
 def _paired(block: Block) -> bool:
-    narrow = isinstance(block, Heat) and len(block.shares.columns) <= 6
+    narrow = isinstance(block, Heat) and len(block.grid.columns) <= 6
     return narrow or isinstance(block, Card | Forest)
 
 
 def _section(section: Section) -> str:
-    title, body = (
-        f"<h2>{escape(section.title)}</h2>" * bool(section.title),
-        fragment(section.blocks),
-    )
+    title = f"<h2>{escape(section.title)}</h2>" * bool(section.title)
+    body = fragment(section.blocks)
     if section.folded:
         return f"<details><summary>{title}</summary>{body}</details>"
     return f"<section>{title}{body}</section>"
@@ -116,18 +115,23 @@ def case_body(case: Case) -> str:
         for name, text in case.texts
     ]
     answers = f'<div class="side-by-side">{"".join(texts[-2:])}</div>' * bool(texts)
-    return f'<div class="audit">{"".join(texts[:-2])}{answers}{_table(case.verdicts)}</div>'
+    return f'<div class="blocks">{"".join(texts[:-2])}{answers}{_table(case.verdicts)}</div>'
 
 
 def _table(rows: pd.DataFrame) -> str:
-    head = "".join(f"<th>{escape(str(name))}</th>" for name in rows.columns)
-    body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows.astype(object).to_numpy())
+    """Each cell carries its column's name, which a phone shows in place of the header."""
+    names = [escape(str(name)) for name in rows.columns]
+    head = "".join(f"<th>{name}</th>" for name in names)
+    body = "".join(
+        f"<tr>{''.join(map(_cell, names, row))}</tr>" for row in rows.astype(object).to_numpy()
+    )
     return (
         f'<div class="wide"><table class="words"><thead><tr>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>"
     )
 
 
-def _cell(value: object) -> str:
-    text = f"{value:,}" if type(value) is int else str(value)
-    return f'<td class="{"short" if len(text) < 28 else "long"}">{escape(text)}</td>'
+def _cell(name: str, value: Any) -> str:
+    text = "" if pd.isna(value) else f"{value:,}" if type(value) is int else str(value)
+    length = "short" if len(text) < 28 else "long"
+    return f'<td class="{length}" data-name="{name}">{escape(text)}</td>'

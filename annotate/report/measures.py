@@ -45,7 +45,7 @@ MEASURES = {
         "Two annotators' agreement beyond chance on their shared pairs.",
     ),
     "win_rate": Measure(
-        "Win rate", "share", "The share of its pairs that a model wins. A tie is half."
+        "Win rate", "share", "How often a model's answer is preferred. A tie is half."
     ),
     "head_to_head": Measure(
         "Head to head", "share", "The first model's win rate against the second. A tie is half."

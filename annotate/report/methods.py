@@ -22,7 +22,7 @@ def sections(evidence: Evidence, audit: Audit, origin: Provenance) -> list[Secti
     notes: list[Block] = [Items(list(dict.fromkeys(audit.notes)))] if audit.notes else []
     return [
         Section("Methods", [Text(paragraph(evidence, audit, origin)), *notes]),
-        Section("Provenance", _provenance(origin)),
+        Section("Provenance", _provenance(origin), folded=True),
     ]
 
 
@@ -97,7 +97,7 @@ def _humans(labels: pd.DataFrame, audit: Audit, excluded: int) -> str:
     named, anonymous = sampled["annotator"].nunique(), sampled["annotator"].isna().sum()
     makers = [counted(named, "annotator")] * bool(named) + ["anonymous voters"] * bool(anonymous)
     if excluded:
-        screening = f"we excluded {counted(excluded, 'annotator')}"
+        screening = f"we excluded {counted(excluded, 'annotator')}, whose labels are in that count"
     elif named and audit.settings["screen"]:
         screening = "screening excluded no annotator"
     else:

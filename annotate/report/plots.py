@@ -1,4 +1,4 @@
-"""The audit's charts as plain HTML and CSS, which need no script, fit any width and print."""
+"""Charts as plain HTML and CSS, which need no script, fit any width and print."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,7 +11,6 @@ from annotate.report.blocks import Curve, Forest, Heat, Point
 Scale = Callable[[float], float]
 # Past this many, a heat map's column names stand on end.
 _LEVEL_COLUMNS = 11
-_TO = "&nbsp;to&nbsp;"
 
 
 def axis(points: Sequence[Point], unit: str, reference: float | None) -> tuple[list[float], Scale]:
@@ -33,7 +32,7 @@ def forest(block: Forest) -> str:
     rows = "".join(
         f'<span class="name">{escape(point.label)}</span>'
         f'<span class="track {point.tone}">{rules}{_marks(point, place, "left", "width")}</span>'
-        f'<span class="figure">{escape(point.figure).replace(" to ", _TO)}</span>'
+        f'<span class="figure">{_unbroken(escape(point.figure))}</span>'
         for point in block.points
     )
     labels = _ticks(ticks, block.unit, place, "left")
@@ -41,17 +40,15 @@ def forest(block: Forest) -> str:
 
 
 def heat(block: Heat) -> str:
-    dense = len(block.shares.columns) > _LEVEL_COLUMNS
-    head = "".join(f"<th><span>{escape(str(name))}</span></th>" for name in block.shares.columns)
+    dense = len(block.grid.columns) > _LEVEL_COLUMNS
+    head = "".join(f"<th><span>{escape(str(name))}</span></th>" for name in block.grid.columns)
     body = "".join(
         f"<tr><th>{escape(str(row))}</th>"
-        + "".join(
-            _shade(*block.cell(row, c), (row, c) in block.marked) for c in block.shares.columns
-        )
+        + "".join(_shade(block, row, c) for c in block.grid.columns)
         + "</tr>"
-        for row in block.shares.index
+        for row in block.grid.index
     )
-    corner = escape(str(block.shares.index.name or ""))
+    corner = escape(str(block.grid.index.name or ""))
     return (
         f'<div class="wide"><table class="heat{" dense" * dense}">'
         f"<tr><th>{corner}</th>{head}</tr>{body}</table></div>"
@@ -77,6 +74,11 @@ def curve(block: Curve) -> str:
     return f'<div class="curve">{"".join(rows)}</div>'
 
 
+def _unbroken(figure: str) -> str:
+    """A line may break before the brackets, and not inside them."""
+    return figure.replace(" to ", "&nbsp;to&nbsp;").replace(" = ", "&nbsp;=&nbsp;")
+
+
 def _marks(point: Point, place: Scale, edge: str, length: str) -> str:
     marks = ""
     if math.isfinite(point.low):
@@ -100,10 +102,14 @@ def _ticks(ticks: list[float], unit: str, place: Scale, edge: str) -> str:
     )
 
 
-def _shade(share: float, place: str, marked: bool) -> str:
-    if pd.isna(share):
+def _shade(block: Heat, row: str, column: str) -> str:
+    value, place = block.cell(row, column)
+    if pd.isna(value):
         return "<td></td>"
-    colour = "63 114 216" if share > 0.5 else "217 119 43"
-    style = f"background:rgb({colour} / {min(1.6 * abs(share - 0.5), 0.6):.0%})"
-    figure = f"{100 * share:.0f}" + f" <small>{place}</small>" * bool(place)
-    return f'<td class="{"own" * marked}" style="{style}">{figure}</td>'
+    share = block.unit == "share"
+    beyond = 1.6 * (value - 0.5) if share else 0.7 * value
+    colour = "63 114 216" if beyond > 0 else "217 119 43"
+    style = f"background:rgb({colour} / {min(abs(beyond), 0.6):.0%})"
+    figure = f"{100 * value:.0f}" if share else f"{value:z.2f}"
+    figure += f" <small>{place}</small>" * bool(place)
+    return f'<td class="{"own" * ((row, column) in block.marked)}" style="{style}">{figure}</td>'

@@ -41,8 +41,17 @@ def head_to_head(estimates: pd.DataFrame) -> pd.DataFrame:
     rows = pick(estimates, "head_to_head", rater="humans").to_dict("records")
     return pd.DataFrame(
         [(row["subject"], figure(row), row["note"].split(".")[0]) for row in rows],
-        columns=["Models", "The first one's win rate", "Pairs"],
+        columns=["Models", "The first one's share of labels", "Pairs, by most labels"],
     )
+
+
+def confusion(counts: pd.DataFrame) -> pd.DataFrame:
+    """How often two labels of one pair said each thing."""
+    words = {"a": "A", "tie": "Tie", "b": "B"}
+    first, second, count = counts.columns
+    table = counts.pivot(index=first, columns=second, values=count).loc[list(words), list(words)]
+    table = table.map("{:,.0f}".format).rename(index=words, columns=words)
+    return table.rename_axis(index="One says", columns=None).reset_index()
 
 
 def slices(estimates: pd.DataFrame) -> list[str]:
@@ -56,7 +65,7 @@ def gaps(estimates: pd.DataFrame, measures: Sequence[str]) -> list[str]:
 
 
 def designs(planned: pd.DataFrame) -> pd.DataFrame:
-    names = {"judged_pairs": "Pairs judged", "screening_labels": "Of them for screening"}
+    names = {"judged_pairs": "Pairs for judges", "screening_labels": "Of them only for screening"}
     return planned.rename(columns=lambda name: names.get(name, name.title()))
 
 
@@ -71,4 +80,4 @@ def strata(drawn: pd.DataFrame) -> pd.DataFrame:
         probability=drawn["probability"].map("{:.1%}".format),
         short=drawn["short"].map({True: "ran short", False: ""}),
     )
-    return shown.set_axis(["Stratum", "Available", "Drawn", "Chance", ""], axis=1)
+    return shown.set_axis(["Stratum", "Available", "Drawn", "Chance of a pair", ""], axis=1)

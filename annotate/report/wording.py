@@ -65,10 +65,10 @@ def leader(estimates: pd.DataFrame) -> str:
     close = [other["subject"] for other in others if not beaten(other["subject"])]
     if not close:
         return (
-            f"{name} is clearly ahead. It wins {rate} of its pairs, and beats every other model "
+            f"{name} is clearly ahead. Its win rate is {rate}, and it beats every other model "
             "head to head by more than chance explains."
         )
-    rivals = ", ".join(close[:3]) + (f" and {len(close) - 3} more" if len(close) > 3 else "")
+    rivals = "any other model" if len(close) == len(others) > 1 else listed(close)
     return (
         f"{name} has the highest win rate, {rate}, but the labels so far do not show that it "
         f"beats {rivals}."

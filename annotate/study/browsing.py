@@ -1,10 +1,12 @@
 """Find and read pairs as a lead, still blind to the models unless they ask."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from analysis import orientation
 from annotate.study import decisions, frames
-from annotate.study.blinding import Blinded, blinded
+from annotate.study.blinding import Blinded, blinded, turns
 from annotate.study.labelling import queue
 from annotate.study.results import Results
 from annotate.study.storage.bulk import query
@@ -28,6 +30,17 @@ def mentioning(study: Study, words: str) -> list[int]:
     literal = words.replace("!", "!!").replace("%", "!%").replace("_", "!_")
     with study.database.read() as db:
         return list(run(db, _MENTIONS, like=f"%{literal}%").scalars())
+
+
+def openings(study: Study, prompt_ids: Iterable[str]) -> dict[str, str]:
+    """The first words of each prompt, or in a conversation, of the user's first turn."""
+    sql = "SELECT key, text FROM prompt WHERE key IN :keys AND text IS NOT NULL"
+    with study.database.read() as db:
+        prompts = run(db, sql, keys=list(set(prompt_ids))).all()
+    return {
+        key: next((said[:70] for role, said in turns(text) if role in ("Prompt", "User")), "")
+        for key, text in prompts
+    }
 
 
 def scramble(study: Study, pairs: list[int]) -> list[int]:

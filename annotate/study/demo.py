@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from annotate.files import exports, reading
-from annotate.study import frames, importing
-from annotate.study.design import sampling
+from annotate.files.writing import write_atomically
+from annotate.study import frames
 from annotate.study.labelling import queue, review, submissions
 from annotate.study.labelling.leases import Visit
 from annotate.study.people import person_id
@@ -33,6 +32,7 @@ ANNOTATORS = {
 JUDGES = {"heron-2": (0, 0), "kestrel-70b": (1.35, 0), "marlin-3": (0, 1.3), "wren-mini": (0, 0)}
 
 _INPUTS = files("pairjury_demo")
+_FILES = ("models.csv", "responses.jsonl")
 
 
 def build(folder: Path) -> Study:
@@ -42,19 +42,19 @@ def build(folder: Path) -> Study:
         _fill(draft)
         backup = draft.back_up()
         draft.database.engine.dispose()
-        return Study.create(folder, restore=backup)
+        study = Study.create(folder, restore=backup)
+    for name in _FILES:  # for trying the commands where there is no clone
+        if not (folder / name).exists():
+            write_atomically(folder / name, _INPUTS.joinpath(name).read_bytes())
+    return study
 
 
 def _fill(study: Study) -> None:
     rng = np.random.default_rng(7)
-    with _INPUTS.joinpath("quality.csv").open(encoding="utf-8") as file:
-        quality = pd.read_csv(file)
-    inputs = {
-        name: _INPUTS.joinpath(name).read_bytes() for name in ("models.csv", "responses.jsonl")
-    }
-    inputs["simulated.csv"] = exports.encoded(_judgments(quality, rng), ".csv")
-    importing.store(study, [reading.read(name, content) for name, content in inputs.items()])
-    sampling.draw(study, PAIRS)
+    quality = pd.read_csv(str(_INPUTS / "quality.csv"))
+    _judgments(quality, rng).to_csv(verdicts := study.folder / "simulated.csv", index=False)
+    study.import_files(*(str(_INPUTS / name) for name in _FILES), verdicts)
+    study.sample(PAIRS)
     _label(study, quality.set_index(["prompt_id", "model"])["quality"], rng)
     review.review(study)
 

@@ -1,9 +1,13 @@
 """The tables that a study can be exported as."""
 
+from pathlib import Path, PurePath
+
 import pandas as pd
 
 from analysis import tables
-from annotate.files import conversations
+from annotate.errors import PairjuryError
+from annotate.files import conversations, exports, reading
+from annotate.files.writing import write_atomically
 from annotate.study.payments import payments
 from annotate.study.results import Results
 from annotate.study.runs.record import attempts
@@ -13,7 +17,7 @@ EXPORTS = {
     "labels": "Each label that stands, with the sides as shown and the winning model.",
     "judgments": "Each judge's verdicts and failures, with the sides as shown.",
     "joined": "Each judge's verdict on each pair, beside the humans'.",
-    "layered": "One verdict a pair: the verifier's, else the humans', else uninvolved judges'.",
+    "layered": "The best verdict on each pair: a checked answer's, else people's, else judges'.",
     "preferences": "Prompt, chosen and rejected answer, for each pair with a winner and its texts.",
     "responses": "Every answer with its exact text, the text that raters see, and its tags.",
     "models": "Every generator and judge, with its family.",
@@ -34,6 +38,8 @@ WHERE response.id IN (SELECT first_id FROM compared UNION SELECT second_id FROM 
 def table(
     results: Results, name: str, *, texts: bool = False, pseudonymise: bool = False
 ) -> pd.DataFrame:
+    if name not in EXPORTS:
+        raise PairjuryError(f"There is no table {name!r}. Export one of {', '.join(EXPORTS)}.")
     rows: pd.DataFrame
     match name:
         case "preferences":
@@ -48,6 +54,19 @@ def table(
     if texts and set(tables.PAIR) <= set(rows.columns):
         rows = _with_texts(results, rows)
     return _pseudonymised(results, name, rows) if pseudonymise else rows
+
+
+def write(results: Results, name: str, path: Path, **choices: bool) -> pd.DataFrame:
+    """Write a table, and return its rows. An earlier export is replaced, but never an input."""
+    imported = {PurePath(file).name for file in results.query("SELECT name FROM source")["name"]}
+    if path.name in imported and path.is_file() and not reading.is_export(path):
+        raise PairjuryError(
+            f"{path} is a file that this study imported, and the export would replace it. "
+            "Choose another name."
+        )
+    rows = table(results, name, **choices)
+    write_atomically(path, exports.encoded(rows, path.suffix))
+    return rows
 
 
 def left_out(results: Results, preferences: pd.DataFrame) -> str:

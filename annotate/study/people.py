@@ -31,6 +31,12 @@ def invite(study: Study, name: str, *, lead: bool = False) -> str:
         raise PairjuryError(f"A name needs 1 to {MAX_NAME} printable characters, on one line.")
     with study.database.write() as db:
         if not find(db, name):
+            for other in run(db, "SELECT name FROM person").scalars().all():
+                if other.casefold() == name.casefold():
+                    raise PairjuryError(
+                        f"{other} is in this study already. Spell it that way for another link, "
+                        "or give someone else a name that is easier to tell apart."
+                    )
             add(db, Person, [{"name": name}])
         add_link(db, person_id(db, name), token := new_token(), lead=lead)
     return token

@@ -6,13 +6,14 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection
 
-from annotate.study.labelling import adjudication, demand
+from annotate.study.labelling import adjudication, demand, upkeep
 from annotate.study.storage.database import run
 from annotate.study.storage.schema import REAL
 from annotate.study.study import Study
 
 Step = Literal["import", "sample", "invite", "label", "recruit", "adjudicate", "export"]
 PACE_LABELS = 200
+RATE_LABELS = 20  # the fewest that give a rate
 
 _COUNTS = {
     "prompts": "SELECT count(*) FROM prompt",
@@ -49,7 +50,7 @@ class Progress:
     people: list[dict[str, Any]]
     strata: list[dict[str, Any]]
     seconds_per_label: float | None
-    labels_last_hour: int
+    labels_per_hour: float | None
     simulated: bool
     step: Step
 
@@ -63,13 +64,9 @@ def progress(study: Study) -> Progress:
             """SELECT stratum, count(*) AS pairs, sum(planned) AS planned, sum(wanted) AS wanted
                FROM pair WHERE planned > 0 GROUP BY stratum ORDER BY stratum""",
         ).all()
-        recent = run(
-            db,
-            "SELECT count(*) FROM label WHERE assignment_id IS NOT NULL AND time > :since",
-            since=time.time() - 3600,
-        ).scalar_one()
-        pace, made_up = _pace(db), simulated(db)
+        pace, recent, made_up = _pace(db), _rate(db), simulated(db)
     counts["labels"] = counts["anonymous_labels"] + sum(person["labels"] for person in people)
+    counts["excluded_labels"] = sum(person["labels"] for person in people if person["excluded"])
     return Progress(
         counts,
         people,
@@ -79,6 +76,17 @@ def progress(study: Study) -> Progress:
         made_up,
         _step(counts, people),
     )
+
+
+def reviewed(study: Study) -> Progress:
+    """Once labelling is over, the next step depends on the screening of its last labels."""
+    state = progress(study)
+    if state.step not in ("recruit", "adjudicate", "export") or not upkeep.unreviewed(study):
+        return state
+    from annotate.study.labelling.review import review  # slow to import, and rarely needed
+
+    review(study)
+    return progress(study)
 
 
 def simulated(db: Connection) -> bool:
@@ -98,6 +106,14 @@ def _pace(db: Connection) -> float | None:
               ORDER BY id DESC LIMIT {PACE_LABELS}"""
     seconds: list[float] = sorted(run(db, sql).scalars())
     return seconds[len(seconds) // 2] if seconds else None
+
+
+def _rate(db: Connection) -> float | None:
+    """The whole team's labels an hour, within the last hour."""
+    now = time.time()
+    sql = "SELECT count(*), min(time) FROM label WHERE assignment_id IS NOT NULL AND time > :since"
+    count, first = run(db, sql, since=now - 3600).one()
+    return 3600 * count / max(now - first, 1) if count >= RATE_LABELS else None
 
 
 def _step(counts: dict[str, int], people: list[dict[str, Any]]) -> Step:

@@ -111,4 +111,6 @@ def _checked(given: dict[str, Any], path: Path) -> Settings:
             for problem in error.errors()
         ]
         said = "; ".join(problems).replace("Value error, ", "")
+        if ".api_key is not" in said:
+            said += ". Keys stay out of this file: name their variable in api_key_env"
         raise PairjuryError(f"{path}: {said}.") from None

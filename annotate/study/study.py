@@ -1,10 +1,12 @@
 """A study: a folder with its settings and its database."""
 
 import os
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
+from annotate import address
 from annotate.errors import PairjuryError
 from annotate.files.writing import write_atomically
 from annotate.study import decisions, settings
@@ -14,7 +16,12 @@ from annotate.study.storage.database import REVISIONS, URL_VARIABLE, Database, m
 if TYPE_CHECKING:
     import pandas as pd
 
+    from analysis import Agreement, Audit
+    from annotate.study.audits.reports import Report
+    from annotate.study.design.sampling import Sample
+    from annotate.study.progress import Progress
     from annotate.study.results import Results
+    from annotate.study.runs.summaries import Preview, Summary
 
 _GROWING = "label skip judgment decision draw attempt derivation logprob reference"
 _LATEST = (
@@ -24,7 +31,10 @@ _LATEST = (
 
 
 class Study:
-    """Use `Study.open` or `Study.create`. Each table is read afresh, as a DataFrame."""
+    """Use `Study.open` or `Study.create`. Each table is read afresh, as a DataFrame.
+
+    Methods import what they need when called: a server with only annotators never needs pandas.
+    """
 
     def __init__(self, folder: Path, database: Database) -> None:
         self.folder, self.database = folder, database
@@ -32,15 +42,19 @@ class Study:
         self._loaded: bytes | None = None
         self.reload_settings()
 
+    def __repr__(self) -> str:
+        return f"Study.open({str(self.folder)!r})"
+
     @classmethod
     def open(cls, folder: str | Path = ".") -> Self:
         """Open a study. One that an earlier release wrote is backed up, and then migrated."""
         folder = Path(folder).absolute()
         database = _database(folder)
         if not (folder / "study.toml").is_file():
+            near = min((file.parent for file in folder.glob("*/study.toml")), default=None)
             raise PairjuryError(
-                f"There is no study.toml in {folder}. Name a study's folder with --study DIR, "
-                "or start one with `pairjury init DIR`."
+                f"There is no study.toml in {folder}. Name a study's folder, as in --study "
+                f"{near or 'DIR'}, or start one with `pairjury init DIR`."
             )
         if (revision := _revision(folder, database)) is None:
             raise PairjuryError(
@@ -110,11 +124,114 @@ class Study:
 
     def results(self) -> "Results":
         """The tables and statistics as they stand now."""
-        # pandas is imported only here: a server that has only annotators never needs it.
         from annotate.study.results import Results
 
         self.reload_settings()
         return Results(self.database, self.settings)
+
+    def import_files(
+        self,
+        *files: "str | Path | pd.DataFrame",
+        mapping: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        repeats: Literal["same", "new"] | None = None,
+        dry_run: bool = False,
+    ) -> "pd.DataFrame":
+        """Store files or DataFrames, all or none, and say what became of each one's rows."""
+        import pandas as pd
+
+        from annotate.files import reading
+        from annotate.study import importing
+
+        found = reading.read_files(files, mapping, encoding)
+        return pd.DataFrame(importing.store(self, found, repeats=repeats, dry_run=dry_run))
+
+    def sample(
+        self,
+        pairs: int,
+        by: str | Sequence[str] = (),
+        *,
+        labels_per_pair: int | None = None,
+        seed: int = 0,
+    ) -> "Sample":
+        """Draw more pairs to label, evenly over family pairs and the tags `by`."""
+        from annotate.study.design import sampling
+
+        self.reload_settings()
+        return sampling.draw(
+            self, pairs, by=_several(by), labels_per_pair=labels_per_pair, seed=seed
+        )
+
+    def invite(self, name: str, *, lead: bool = False, url: str | None = None) -> str:
+        """A personal link, to `url` or else to where the study was last served."""
+        from annotate.study import people
+
+        return people.link(url or address.last(self.folder), people.invite(self, name, lead=lead))
+
+    def status(self) -> "Progress":
+        """How far the study has come, and its next step."""
+        from annotate.study import progress
+
+        return progress.reviewed(self)
+
+    def overrule(self, name: str, ruling: Literal["keep", "exclude", "rules"], reason: str) -> None:
+        """Keep or exclude an annotator whatever the screening says, or leave it to the rules."""
+        from annotate.study.labelling import review
+
+        review.overrule(self, name, ruling, reason)
+
+    def judge(
+        self,
+        *names: str,
+        sample: bool = False,
+        repeats: int = 1,
+        max_cost: float | None = None,
+        dry_run: bool = False,
+    ) -> "Summary | Preview":
+        """Run the named judges of study.toml, or all. Calling it again resumes."""
+        from annotate.study.runs import driving, panel, summaries
+        from annotate.study.runs.scope import Scope
+
+        self.reload_settings()
+        stages = panel.stages(panel.seated(self.settings, names, repeats=repeats), Scope(sample))
+        if dry_run:
+            return summaries.preview(self, stages)
+        summary = driving.carry_out(self, stages, max_cost=max_cost)
+        if summary.problems:
+            raise PairjuryError(" ".join(summary.problems))
+        return summary
+
+    def agreement(self, by: str | Sequence[str] = (), *, screen: bool = True) -> "Agreement":
+        """`analysis.agreement`, under the rules in study.toml."""
+        return self.results().agreement(_several(by), screen=screen)
+
+    def audit(
+        self,
+        by: str | Sequence[str] = (),
+        *,
+        reconcile: Literal["mean", "strict"] = "mean",
+        screen: bool = True,
+        thorough: bool = False,
+    ) -> "Audit":
+        """`analysis.audit`, under the rules in study.toml."""
+        return self.results().audit(
+            _several(by), reconcile=reconcile, screen=screen, thorough=thorough
+        )
+
+    def report(self, by: str | Sequence[str] = (), *, thorough: bool = False) -> "Report":
+        """The audit as the Judges page has it. A notebook shows it, and `.html()` is the file."""
+        from annotate.study.audits.evidence import Asked
+        from annotate.study.audits.reports import Report
+
+        return Report(self.results().evidence, Asked(_several(by), thorough=thorough), self)
+
+    def export(
+        self, table: str, file: str | Path, *, texts: bool = False, pseudonymise: bool = False
+    ) -> None:
+        """Write a table to a .csv, .jsonl, .parquet, .xlsx or .json file."""
+        from annotate.study import exporting
+
+        exporting.write(self.results(), table, Path(file), texts=texts, pseudonymise=pseudonymise)
 
     def responses(self) -> "pd.DataFrame":
         """Every answer with its exact text, the text that raters see (`shown`), and its tags."""
@@ -139,6 +256,10 @@ class Study:
     def joined(self) -> "pd.DataFrame":
         """Each judge's verdict on each pair, beside the humans'."""
         return self.results().joined
+
+
+def _several(tags: str | Sequence[str]) -> tuple[str, ...]:
+    return (tags,) if isinstance(tags, str) else tuple(tags)
 
 
 def _database(folder: Path) -> Database:

@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 from annotate.files.exports import SUFFIXES, encoded
 from annotate.study import exporting
-from annotate.study.audits import reports
 from annotate.study.labelling import workbooks
 from annotate.study.study import Study
 
@@ -13,7 +12,7 @@ from annotate.study.study import Study
 def content(study: Study, name: str, query: Mapping[str, str]) -> bytes | None:
     """The file's bytes, or None if there is no such file."""
     if name == "audit.html":
-        return reports.report(study, query)
+        return study.report(query.get("by") or (), thorough="thorough" in query).html()
     if "annotator" in query and name == workbooks.file_name(query["annotator"]):
         return workbooks.content(study, query["annotator"])
     path = PurePath(name)

@@ -10,6 +10,7 @@ import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web import bootstrap
 
+from annotate import address
 from annotate.errors import PairjuryError
 from annotate.study.labelling import upkeep
 from annotate.study.study import Study
@@ -68,7 +69,9 @@ def serve(
     # Sign-in links hold tokens. Streamlit gives this logger a handler, whatever uvicorn is told.
     logging.getLogger("uvicorn.access").disabled = True
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
-    ready(url or f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}")
+    url = url or f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+    address.remember(study.folder, url)
+    ready(url)
     upkeep.keep_up(study)
     server.run([listener])
 

@@ -88,7 +88,9 @@ def _case(
     """`texts` are on the sides shown, and `turn` says that those are not the sorted ones."""
     names = [f"{row[f'model_{side}']} {row[f'variant_{side}']}".strip() for side in "ab"]
     names = names[::-1] if turn else names
-    title = f"Prompt {row['prompt_id']}" + f": A is {names[0]}, B is {names[1]}" * named
+    title = f"Prompt {row['prompt_id']}: " + (
+        f"A is {names[0]}, B is {names[1]}" if named else "its models are still hidden"
+    )
     why = row.get("why")
     if why is None:
         chosen = _WORDS[turned(row["human_winner"], turn)]

@@ -1,9 +1,9 @@
 """A whole audit report, of a study or of files alone."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from html import escape
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from annotate.study.study import Study
 NO_JUDGMENTS = "There are no judgments yet. Run `pairjury judge`, or import a file of verdicts."
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     """The parts are in the order of reading, and each is worked out when first asked for."""
 
@@ -49,7 +49,13 @@ class Report:
         if not self.study:
             return []
         found = gating.gate(self.evidence, self.study.settings.gate)
-        return [Section(f"Release gate: {found.verdict}", release.reasons(found), folded=True)]
+        return [
+            Section(
+                f"Release gate, by the rule in study.toml: {found.verdict}",
+                release.reasons(found),
+                folded=True,
+            )
+        ]
 
     @cached_property
     def closer_look(self) -> list[Section]:
@@ -101,15 +107,12 @@ class Report:
         subtitle = f"{names} · {datetime.now(UTC):%Y-%m-%d}"
         return hypertext.document("Audit of LLM judges", subtitle, self.sections())
 
+    def _repr_html_(self) -> str:
+        """In a frame, where the notebook's styles and the report's leave each other alone."""
+        look = "width:100%; height:48rem; border:0"
+        return f'<iframe sandbox style="{look}" srcdoc="{escape(self.html().decode())}"></iframe>'
+
     def record(self) -> dict[str, object]:
         """For --json."""
         ending = methods.paragraph(self.evidence, self.audit, self.provenance)
         return vars(self.audit) | {"methods": ending, "provenance": self.provenance}
-
-
-def report(study: Study, query: Mapping[str, str]) -> bytes:
-    """The download, with the choices that the Judges page put in its link."""
-    evidence, tag = study.results().evidence, query.get("by")
-    return Report(
-        evidence, Asked((tag,) if tag else (), thorough="thorough" in query), study
-    ).html()

@@ -21,6 +21,7 @@ class Budget:
     designs: pd.DataFrame
     questions: pd.DataFrame
     assumptions: tuple[str, ...]
+    shortfall: str | None  # where the prompts at hand are too few for every design
 
 
 def plan(
@@ -44,7 +45,13 @@ def plan(
         found = planning.plan(half_width, **given)
     except ValueError as error:
         raise PairjuryError(str(error)) from None
-    return Budget(found.designs, questions, found.assumptions)
+    shortfall = None
+    if (fewest := found.designs["prompts"].min()) > given.get("prompts", math.inf):
+        shortfall = (
+            f"This interval takes at least {fewest:,} prompts, and there are {given['prompts']:,}. "
+            "Add prompts, or accept a wider interval."
+        )
+    return Budget(found.designs, questions, found.assumptions, shortfall)
 
 
 def draw_economically(

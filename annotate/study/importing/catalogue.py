@@ -96,7 +96,8 @@ def store_responses(db: Connection, rows: pd.DataFrame) -> tuple["pd.Series[int]
         rows["model"],
         hashes.notna() & (hashes != had.fillna(hashes.iloc[speaker].set_axis(rows.index))),
         "this model already has another answer to this prompt, and labels point at exact texts. "
-        "Give the new one its own model name, variant or prompt_id.",
+        "Give a new one its own model name, variant or prompt_id. If a spreadsheet has saved "
+        "this file, it may have changed line ends or letters: import the original.",
     )
     new = speaks & stored["id"].isna()
     filled = speaks & ~new & hashes.notna() & had.isna()

@@ -98,5 +98,11 @@ def masked_text(text: str | None, model: str, family: str | None) -> str | None:
 
 def excerpt(prompt_id: str, model: str, shown: str) -> Masked:
     at = shown.find(masking.MASK)
-    around = " ".join(shown[max(0, at - 40) : at + 70].split())
+    start, end = max(0, at - 50), at + 80
+    words = shown[start:end].split()
+    if start and masking.MASK not in " ".join(words[:2]):
+        words[0] = "..."
+    if end < len(shown) and masking.MASK not in " ".join(words[-2:]):
+        words[-1] = "..."
+    around = " ".join(words)
     return Masked(prompt_id=prompt_id, model=model, shown=around)

@@ -108,6 +108,8 @@ def seated(
     given: settings.Settings, names: Sequence[str], *, both_orders: bool = True, repeats: int = 1
 ) -> Panel:
     """The named judges of study.toml, or all."""
+    if not 1 <= repeats <= 100:
+        raise PairjuryError("A pair can be judged 1 to 100 times in each order.")
     return Panel(
         jobs.configured("judges", given.judges, names), given.judging, both_orders, repeats
     )

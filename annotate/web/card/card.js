@@ -49,6 +49,8 @@ class Card {
     });
     on(this.$(".instructions"), "close", () => {
       remember(this.readKey, this.hand.instructions);
+      // The focus would go back to the menu link that led here, which would take the next Enter.
+      this.$("main").focus({ preventScroll: true });
       this.draw();
     });
     on(window, "storage", (event) => {

@@ -12,7 +12,7 @@ const ENDINGS = {
     "not passed": ["The practice round is over", "Too few of your answers matched the expected ones to go on. Please talk to the study's lead."],
   },
   adjudicate: {
-    finished: ["Nothing to adjudicate", "No pair is unresolved, flagged or low in confidence."],
+    finished: ["Nothing to adjudicate", "A pair comes here when it is flagged, or has all its labels and is still split or unsure."],
     waiting: ["No more for you just now", "Those that you skipped come back when you reload. Those that you labelled, or saw the models of, are for another lead."],
   },
 };

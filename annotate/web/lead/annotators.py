@@ -17,11 +17,11 @@ _EVIDENCE = [
     ("peer_correlation", "Correlation", "{:.2f}", "with peers' votes; 0 is guessing"),
     ("left_share", "Picks A", "{:.0%}", "of decisive votes; fair is near 50%"),
     ("tie_share", "Ties", "{:.0%}", "of all their votes"),
-    ("median_seconds", "Time", "{:.0f} s", "a label, median"),
+    ("median_seconds", "Time", "{:.1f} s", "a label, median"),
     ("gold_accuracy", "Gold", "{:.0%}", "of hidden checks right"),
     ("self_consistency", "Repeats", "{:.0%}", "the same with the sides swapped"),
     ("mean_confidence", "Confidence", "{:.1f}", "on average, of 5"),
-    ("confidence_sd", "Its spread", "{:.1f}", "0 means one level every time"),
+    ("confidence_sd", "Confidence varies", "{:.1f}", "by this SD; 0 is one level every time"),
     ("drift", "Drift", "{:+z.0%}", "in agreement, later half minus earlier"),
 ]
 _RULINGS: dict[review.Ruling, str] = {

@@ -11,18 +11,13 @@ from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
 _KINDS = {"csv": "CSV", "jsonl": "JSONL", "parquet": "Parquet", "xlsx": "Excel"}
-_STYLE = """<style>
-.pj-export { display: flex; flex-wrap: wrap; gap: 0.125rem 1.5rem; padding: 0.5rem 0;
-  font-size: 0.9rem; border-bottom: 1px solid rgb(128 128 128 / 22%); }
-.pj-export b { flex: 0 0 6rem; font-weight: 600; }
-.pj-export span { flex: 1 1 20rem; }
-.pj-export nav { display: flex; gap: 1.25rem; }
-.pj-export a, .pj.good a { color: inherit; }
-</style>"""
 
 
 def page(lead: Lead) -> None:
-    parts.say("Each file is made when you ask for it. They name the models.")
+    parts.say(
+        "Most studies need Consensus, or with judges, Joined. Each file is made when you ask for "
+        "it, and names the models."
+    )
     with st.container(horizontal=True):
         wishes = {
             "texts": st.checkbox("Add the prompt and both answers to each pair"),
@@ -34,7 +29,7 @@ def page(lead: Lead) -> None:
         f"<nav>{''.join(_link(name, kind, query) for kind in _KINDS)}</nav></div>"
         for name, meaning in EXPORTS.items()
     )
-    st.html(_STYLE + rows)
+    st.html(rows)
     _workbook(lead)
 
 

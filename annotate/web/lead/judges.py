@@ -15,23 +15,13 @@ from annotate.study.audits.reports import Report
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 
-# st.link_button opens a new tab, and st.download_button's address needs no sign-in.
-_BUTTON = (
-    "display:block; padding:0.45rem 0.75rem; border:1px solid rgb(128 128 128 / 40%); "
-    "border-radius:0.5rem; font-size:0.875rem; color:inherit; text-decoration:none"
-)
-
 
 def page(lead: Lead) -> None:
     evidence = lead.results.evidence
     if evidence.judgments.empty:
-        parts.say(
-            "There are no judgments yet. Run the command pairjury judge, or upload a file of "
-            "verdicts under Set-up.",
-            "large",
-        )
+        parts.say("There are no judgments yet.", "large")
+        st.markdown("Run `pairjury judge`, or upload a file of verdicts under Set-up.")
         return
-    st.html(f"<style>{hypertext.STYLE}</style>")
     with st.spinner("Auditing the judges"):
         report = _report(lead, evidence, Asked())
         findings, *figures = report.opening
@@ -66,7 +56,7 @@ def _draw(sections: Sequence[Section]) -> None:
             continue
         if section.title:
             st.header(parts.literal(section.title))
-        st.html(hypertext.fragment(section.blocks))
+        parts.draw(section.blocks)
 
 
 def _actions(lead: Lead, report: Report, asked: Asked) -> None:
@@ -80,8 +70,9 @@ def _actions(lead: Lead, report: Report, asked: Asked) -> None:
         ):
             sent = picking.pick(lead.study, report.evidence, lead_id=lead.member.id)
             parts.done(picking.outcome(report.evidence, sent))
+        # st.link_button opens a new tab, and st.download_button's address needs no sign-in.
         st.html(
-            f'<a href="api/export/audit.html?{escape(query)}" style="{_BUTTON}">'
+            f'<a href="api/export/audit.html?{escape(query)}" class="pj-button">'
             "Download this report</a>",
             width="content",
         )

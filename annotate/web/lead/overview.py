@@ -1,20 +1,28 @@
 """Who is ahead, how far the labelling has come, and what to do next."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.report import charts, summaries, wording
+from annotate.report import figures, summaries, wording
 from annotate.study.progress import Progress
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
+MOST_BARS = 12
+
 _NEXT = {
     "import": ("Bring in a file of answers.", "Set-up"),
-    "sample": ("Draw the pairs for people to label.", "Set-up"),
+    "sample": ("Declare the models' families, and draw the pairs for people to label.", "Set-up"),
     "invite": ("Invite annotators, or label some pairs yourself.", "Set-up"),
     "label": ("Labelling is under way. You can label too.", "Label"),
-    "recruit": ("Invite one more annotator: everyone here has had the pairs left.", "Set-up"),
+    "recruit": (
+        "Only someone new can give the last labels. Invite them, or go on without.",
+        "Set-up",
+    ),
     "adjudicate": ("Settle the pairs that the annotators left open.", "Adjudicate"),
     "export": ("Nothing is waiting. Take the results with you.", "Export"),
 }
@@ -26,13 +34,7 @@ def page(lead: Lead) -> None:
     if progress.step == "import" and "arrived" not in st.session_state:
         st.session_state["arrived"] = True
         st.switch_page(lead.pages["Set-up"])
-    sentence, target = _NEXT[progress.step]
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**Next:** {sentence}", width="content")
-        st.page_link(lead.pages[target], label=f"Go to {target}", icon=":material/arrow_forward:")
-        instead = {"invite": "Label", "recruit": "Adjudicate"}.get(progress.step)
-        if instead == "Label" or (instead and progress.counts["to_adjudicate"]):
-            st.page_link(lead.pages[instead], label=f"Or {instead.lower()} yourself")
+    _next(lead)
     _tiles(progress)
     if progress.counts["labels"]:
         _standing(lead)
@@ -40,19 +42,38 @@ def page(lead: Lead) -> None:
     _passed_on(lead)
 
 
+def _next(lead: Lead) -> None:
+    progress = lead.progress
+    sentence, target = _NEXT[progress.step]
+    others = {"Label": "Or label yourself"} if progress.step == "invite" else {}
+    if progress.step == "recruit":
+        if not any(p["labels"] for p in progress.people if p["name"] == lead.member.name):
+            sentence, target = (
+                "Give the last labels yourself: the others have had those pairs.",
+                "Label",
+            )
+            others = {"Set-up": "Or invite someone"}
+        waiting = progress.counts["to_adjudicate"]
+        others |= {"Adjudicate": "Or adjudicate"} if waiting else {"Export": "Or export"}
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Next:** {sentence}", width="content")
+        st.page_link(lead.pages[target], label=f"Go to {target}", icon=":material/arrow_forward:")
+        for title, label in others.items():
+            st.page_link(lead.pages[title], label=label)
+
+
 def _tiles(progress: Progress) -> None:
     counts, pace = progress.counts, progress.seconds_per_label
     wanted = counts["labels_wanted"]
     left = ("Time left", "-", "known once labelling begins" if wanted else "no labels are wanted")
     if pace and wanted:
-        hourly = progress.labels_last_hour
-        clock = (
-            f"; {_duration(3600 * wanted / hourly)} at the last hour's rate" if hourly >= 20 else ""
-        )
+        hourly = progress.labels_per_hour
+        clock = f"; {_duration(3600 * wanted / hourly)} at the team's rate" if hourly else ""
         left = ("Time left", _duration(pace * wanted), f"of one person's work{clock}")
+    excluded = f"; {counts['excluded_labels']:,} excluded" * bool(counts["excluded_labels"])
     parts.tiles(
-        ("Labels", f"{counts['labels']:,}", f"{wanted:,} still wanted"),
-        ("Pace", f"{pace:.0f} s" if pace else "-", "a label, median of the latest"),
+        ("Labels", f"{counts['labels']:,}", f"{wanted:,} still wanted{excluded}"),
+        ("Pace", f"{pace:.{int(pace < 10)}f} s" if pace else "-", "a label, median of the latest"),
         left,
         ("To adjudicate", f"{counts['to_adjudicate']:,}", "unresolved, unsure or flagged"),
         ("Flags", f"{counts['flagged']:,}", f"and {counted(counts['skipped'], 'skip')}"),
@@ -68,15 +89,14 @@ def _standing(lead: Lead) -> None:
     estimates = agreement.estimates
     st.header("Which model is ahead")
     parts.say(wording.leader(estimates), "large")
-    left, right = st.columns(2, gap="large")
-    with left:
-        rates = wording.pick(estimates, "win_rate", rater="humans")
-        parts.measure(rates.sort_values("estimate", ascending=False), "win_rate", "subject", 0.5)
-    with right:
-        parts.measure(
-            wording.pick(estimates, "head_to_head", rater="humans"), "head_to_head", "subject", 0.5
-        )
-    with st.expander("The figures"):
+    rates, duels = (
+        wording.pick(estimates, measure, rater="humans").dropna(subset="estimate")
+        for measure in ("win_rate", "head_to_head")
+    )
+    if len(rates) and len(duels):
+        rates = rates.sort_values("estimate", ascending=False)
+        parts.draw([figures.ranked(rates, "subject"), figures.ranked(duels, "subject")])
+    with st.expander("By the consensus, and in pairs"):
         parts.table(summaries.win_rates(estimates))
         parts.table(summaries.head_to_head(estimates))
     parts.notes(agreement.notes)
@@ -93,27 +113,29 @@ def _work(progress: Progress) -> None:
     if progress.strata:
         with left:
             st.subheader("By stratum")
-            strata = pd.DataFrame(progress.strata).rename(columns={"stratum": "name"})
-            strata["done"] = (strata["planned"] - strata["wanted"]).clip(lower=0)
-            _bars(
-                strata.sort_values("wanted", ascending=False),
-                done=charts.ACCENT,
-                wanted=charts.MUTED,
-            )
+            _bars(map(_stratum, sorted(progress.strata, key=lambda row: -row["wanted"])))
     if people:
         with right if progress.strata else left:
             st.subheader("By annotator")
-            rows = pd.DataFrame(people).sort_values("labels", ascending=False)
-            rows["excluded"] *= rows["labels"]
-            rows["counted"] = rows["labels"] - rows["excluded"]
-            _bars(rows, counted=charts.ACCENT, excluded=charts.WARNING)
+            people.sort(key=lambda person: -person["labels"])
+            most = people[0]["labels"] or 1
+            _bars(
+                (p["name"], p["labels"] / most, f"{p['labels']:,}" + ", excluded" * p["excluded"])
+                for p in people
+            )
 
 
-def _bars(rows: pd.DataFrame, **colours: str) -> None:
-    parts.chart(charts.bars(rows, colours), f"Labels {' and '.join(colours)}")
-    if len(rows) > charts.MOST_ROWS:
-        with st.expander(f"All {len(rows):,}"):
-            parts.table(rows[["name", *colours]].rename(columns=str.title))
+def _stratum(row: dict[str, Any]) -> tuple[str, float, str]:
+    done = max(0, row["planned"] - row["wanted"])
+    return row["stratum"], done / row["planned"], f"{done:,} of {row['planned']:,}"
+
+
+def _bars(rows: Iterable[tuple[str, float, str]]) -> None:
+    listed = list(rows)
+    parts.bars(listed[:MOST_BARS])
+    if len(listed) > MOST_BARS:
+        with st.expander(f"All {len(listed):,}"):
+            parts.table(pd.DataFrame(listed, columns=["Name", "", "Labels"])[["Name", "Labels"]])
 
 
 def _passed_on(lead: Lead) -> None:

@@ -14,17 +14,13 @@ from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
 _CSS = card.source("pair.css")
-# st.html would strip the maths.
-_JS = """export default ({ parentElement, data }) => {
-  parentElement.querySelector(".pair").innerHTML = data.html;
-}"""
+_JS = card.source("reader.js")
 _TURNED = " (saw A and B the other way round)"
 _VERDICTS = {"a": "A", "b": "B", "tie": "Tie", "discard": "Discarded"}
 
 
 def show(lead: Lead, pair: int) -> None:
     about = lead.results.pairs.loc[[pair]].to_dict("records")[0]
-    texts(lead, pair)
     status = f"Prompt {about['prompt_id']}: {about['status']}"
     if pd.notna(about["winner"]):
         winner = turned(about["winner"], browsing.swapped(lead.study, pair))
@@ -42,6 +38,7 @@ def show(lead: Lead, pair: int) -> None:
         elif pd.notna(about["gold"]) and st.button(f"Stop using as {about['gold']}"):
             gold.retire(lead.study, pair, lead.member.id)
             parts.done("The pair is no longer used to check annotators.")
+    texts(lead, pair)
 
 
 def texts(lead: Lead, pair: int) -> None:
@@ -78,9 +75,12 @@ def _votes(lead: Lead, pair: int) -> None:
     rows = {
         "Annotator": votes["annotator"].fillna("anonymous"),
         "Verdict": votes["winner"].map(_VERDICTS),
+        "Saw first": votes["turned"].map({True: "B", False: "A"}).where(votes["order_known"]),
         "Confidence": votes["confidence"],
         "Seconds": votes["seconds"].round().astype("Int64"),
-        "Kind": kind.mask(excluded & (kind == "sample"), "excluded"),
+        "Counts as": kind.mask(kind == "sample", "a vote").mask(
+            excluded & (kind == "sample"), "excluded"
+        ),
         "Note": votes["note"] + other_order.astype("str"),
     }
     parts.table(pd.DataFrame(rows))

@@ -22,11 +22,14 @@ def page(lead: Lead) -> None:
         return
     more = f" The first {MOST_LISTED} are listed." * (len(found) > MOST_LISTED)
     parts.say(f"{counted(len(found), 'pair')}.{more} Tick one to read it below.", "quiet")
-    listed = found.sort_values("prompt_id", kind="stable").head(MOST_LISTED)
+    ids = found["prompt_id"]
+    found = found.assign(place=ids.mask(ids.str.isdigit(), ids.str.zfill(20)))  # 2 before 10
+    listed = found.sort_values("place", kind="stable").head(MOST_LISTED)
     listed = listed.assign(order=browsing.scramble(lead.study, listed.index.tolist()))
-    listed = listed.sort_values(["prompt_id", "order"])
-    ids = listed.index.tolist()
-    pair_reader.show(lead, ids[parts.ticked(_listing(listed), ids, "pair", f"pairs {filters}")])
+    listed = listed.sort_values(["place", "order"])
+    listed["opening"] = listed["prompt_id"].map(browsing.openings(lead.study, listed["prompt_id"]))
+    shown = listed.index.tolist()
+    pair_reader.show(lead, shown[parts.ticked(_listing(listed), shown, "pair", f"pairs {filters}")])
 
 
 def _filtered(lead: Lead, pairs: pd.DataFrame) -> tuple[pd.DataFrame, object]:
@@ -62,8 +65,9 @@ def _listing(pairs: pd.DataFrame) -> pd.DataFrame:
                 f"{max(a, b)} to {min(a, b)}" + f", {counted(t, 'tie')}" * bool(t)
                 for a, t, b in votes
             ],
+            "Begins": pairs["opening"],
             "Confidence": pairs["mean_confidence"].round(1),
-            "Labels wanted": pairs["wanted"],
+            "Wanted": pairs["wanted"],
             "Flags": pairs["flags"],
             "Skips": pairs["skips"],
             "Used as": pairs["gold"],

@@ -19,9 +19,9 @@ def page(lead: Lead) -> None:
         runs = record.runs(db)
     if runs.empty:
         parts.say("No judge has run yet.", "large")
-        parts.say(
-            "Add a [judges.NAME] section to study.toml. Then, in the study's folder, see the cost "
-            "with pairjury judge --dry-run, and start with pairjury judge."
+        st.markdown(
+            "Add a `[judges.NAME]` section to `study.toml`. Then, in the study's folder, see the "
+            "cost with `pairjury judge --dry-run`, and start with `pairjury judge`."
         )
         return
     parts.table(_overview(runs))
@@ -71,6 +71,7 @@ def _about(lead: Lead, about: dict[Any, Any]) -> None:
         "Mean seconds": totals["seconds"].map("{:.2f}".format),
         "For example": totals["detail"],
     }
+    parts.say("Every attempt so far, with those that were tried again.", "quiet")
     parts.table(pd.DataFrame(rows))
     with st.expander("Settings and rubric"):
         parts.say(

@@ -38,7 +38,7 @@ def _verdict(lead: Lead, judge: str, call: dict[Any, Any], criteria: dict[str, A
     else:
         winner = turned(call["winner"], turn)
         said = "called it a tie" if winner == "tie" else f"chose Answer {winner.upper()} below"
-        reason = f" {call['reason']}" if pd.notna(call["reason"]) else ""
+        reason = f" Its reason: {call['reason']}" if pd.notna(call["reason"]) else ""
         parts.say(f"{judge} {said}.{reason}", "info")
     if turn:
         parts.say("The judge saw the other order: where its words say A, they mean B.", "quiet")

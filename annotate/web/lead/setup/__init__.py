@@ -1,11 +1,14 @@
 """From a file of answers to people labelling, one step at a time."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from annotate.web.lead.context import Lead
 from annotate.web.lead.setup import files, invitations, rules, sample, texts
 
-_STEPS = {
+# Each step returns what would be left undone by going on, if anything.
+_STEPS: dict[str, Callable[[Lead], str | None]] = {
     "1 · Files": files.step,
     "2 · Families": texts.families,
     "3 · Instructions": texts.instructions,
@@ -24,15 +27,12 @@ def page(lead: Lead) -> None:
     st.segmented_control("Step", names, required=True, key="step", label_visibility="collapsed")
     name = st.session_state["step"]
     with st.container():
-        _STEPS[name](lead)
+        undone = _STEPS[name](lead)
     if name == names[-1]:
         st.page_link(
             lead.pages["Overview"], label="Go to Overview", icon=":material/arrow_forward:"
         )
     else:
         following = names[names.index(name) + 1][4:]
-        # In a step with a form, it is saving that leads on.
-        label = (
-            f"Skip to {following}, without saving" if name in names[1:4] else f"Next: {following}"
-        )
+        label = f"Skip to {following}, without {undone}" if undone else f"Next: {following}"
         st.button(label, on_click=st.session_state.update, args=[{"advance": True}])

@@ -19,7 +19,7 @@ _REPEATS: dict[Repeats | None, str] = {
 }
 
 
-def step(lead: Lead) -> None:
+def step(lead: Lead) -> str | None:
     st.markdown(
         "Start with the answers: a row each, with the columns `prompt`, `model` and `response`. "
         "Other columns, such as a category, become tags. Labels, judgments, models and gold pairs "
@@ -39,8 +39,8 @@ def step(lead: Lead) -> None:
         "Files", containers.SUFFIXES, accept_multiple_files=True, key=f"upload {round_}"
     )
     if not uploads:
-        return
-    with st.expander("Options"):
+        return None
+    with st.expander("Options: --map, --encoding and --repeats"):
         maps = st.text_input(
             "Rename columns, or say what a winner means (--map)",
             placeholder="who=annotator, 1=a, 2=b, 0=tie",
@@ -70,13 +70,14 @@ def step(lead: Lead) -> None:
             parts.done(f"Imported {sum(file.new + file.replaced for file in report):,} rows.")
         _preview(found, importing.store(lead.study, found, repeats=repeats, dry_run=True))
         st.button("Import", type="primary", key="import")
+    return "importing"
 
 
 def _preview(found: list[reading.Table], report: list[importing.Imported]) -> None:
     for file in report:
         tags = f" Tags: {', '.join(file.tags)}." * bool(file.tags)
         parts.say(
-            f"{file.file} ({file.format}) holds {file.table}: {file.new:,} new, "
+            f"{file.file} ({file.format}) holds {file.table}, not yet imported: {file.new:,} new, "
             f"{file.present:,} already there, {file.replaced:,} replacing others.{tags}",
             "info",
         )

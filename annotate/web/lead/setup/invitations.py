@@ -1,5 +1,6 @@
 """Invite people, and revoke their links."""
 
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import pandas as pd
@@ -15,10 +16,11 @@ def step(lead: Lead) -> None:
     with left:
         st.subheader("Invite")
         _invite(lead)
+        parts.say("For someone who labels offline, make a workbook under Export.", "quiet")
     with right:
-        st.subheader("Who has a link")
+        st.subheader("Who was invited")
         invited = [person for person in lead.progress.people if person["access"] != "no link"]
-        parts.table(pd.DataFrame(invited)[["name", "access", "labels"]].rename(columns=str.title))
+        parts.table(_listing(invited))
         active = [
             p["name"] for p in invited if p["access"] != "revoked" and p["name"] != lead.member.name
         ]
@@ -30,6 +32,11 @@ def step(lead: Lead) -> None:
         _crowd(lead)
     with st.expander("Erase someone's identity"):
         _erase(lead)
+
+
+def _listing(invited: list[dict[str, Any]]) -> pd.DataFrame:
+    rows = [(p["name"], p["access"] + ", excluded" * p["excluded"], p["labels"]) for p in invited]
+    return pd.DataFrame(rows, columns=["Name", "Access", "Labels"])
 
 
 def _base() -> str:
@@ -78,7 +85,7 @@ def _invite(lead: Lead) -> None:
         as_lead = st.checkbox("As a lead, who sees results and can adjudicate")
         if st.form_submit_button("Make a link", type="primary"):
             with parts.attempt():
-                link = people.link(base, people.invite(lead.study, name, lead=as_lead))
+                link = lead.study.invite(name, lead=as_lead, url=base)
                 st.session_state.setdefault("links", {})[name] = link
                 st.rerun()
     for invited, link in reversed(st.session_state.get("links", {}).items()):

@@ -27,7 +27,7 @@ _SCREENING = {
 }
 
 
-def step(lead: Lead) -> None:
+def step(lead: Lead) -> str:
     st.markdown(
         "The defaults suit most studies. Settle these before labelling: later changes to the "
         "screening or the method are disclosed with the results."
@@ -62,6 +62,7 @@ def step(lead: Lead) -> None:
             st.session_state["advance"] = True
             parts.done("The rules are saved.")
     _gold(lead)
+    return "saving"
 
 
 def _shares(titles: dict[str, str], values: dict[str, Any]) -> dict[str, float]:

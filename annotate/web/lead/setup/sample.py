@@ -13,11 +13,11 @@ _DESIGNS = {
 }
 
 
-def step(lead: Lead) -> None:
+def step(lead: Lead) -> str | None:
     counts = lead.progress.counts
     if not counts["responses"]:
         parts.say("There are no answers to draw pairs from. Upload some first.", "info")
-        return
+        return None
     if counts["sampled_pairs"]:
         parts.say(f"The sample has {counts['sampled_pairs']:,} pairs. You can draw more.")
     left, right = st.columns([2, 3], gap="large")
@@ -31,12 +31,15 @@ def step(lead: Lead) -> None:
         )
         planned = budget.plan(lead.results, points / 100, annotators=annotators)
         parts.table(summaries.designs(planned.designs))
+        if planned.shortfall:
+            parts.say(planned.shortfall, "info")
         with st.expander("Assumptions"):
             parts.notes(planned.assumptions)
         parts.table(summaries.questions(planned.questions))
     if drawn := st.session_state.get("drawn"):
         st.subheader("Your last draw")
         parts.table(summaries.strata(drawn.strata))
+    return None if counts["sampled_pairs"] else "drawing"
 
 
 def _draw(lead: Lead) -> int:

@@ -7,7 +7,7 @@ from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
 
-def families(lead: Lead) -> None:
+def families(lead: Lead) -> str | None:
     st.markdown(
         "A family is a model's maker, or its base model. Pairs are drawn evenly over families, and "
         "a judge can be tested for favouring its own only when all are declared."
@@ -15,7 +15,7 @@ def families(lead: Lead) -> None:
     models = lead.results.models
     if models.empty:
         parts.say("There are no models yet. Upload answers first.", "info")
-        return
+        return None
     with st.form("families", border=False):
         chosen = {}
         for row in models.fillna("").to_dict("records"):
@@ -33,9 +33,10 @@ def families(lead: Lead) -> None:
                 editing.declare_families(lead.study, chosen, lead.member.id)
                 st.session_state["advance"] = True
                 parts.done("The families are saved.")
+    return "saving"
 
 
-def instructions(lead: Lead) -> None:
+def instructions(lead: Lead) -> str | None:
     with st.form("instructions", border=False):
         text = st.text_area(
             "What annotators read before their first pair, in Markdown",
@@ -51,3 +52,4 @@ def instructions(lead: Lead) -> None:
             )
     if named := editing.names_in_instructions(lead.study, lead.results.models):
         parts.say(f"The instructions name {', '.join(named)}. Annotators will read that.", "bad")
+    return "saving"
