@@ -1,6 +1,6 @@
 """Do the findings keep their promises on simulated studies with a known truth?
 
-python benchmarks/calibration.py [fair|planted|questions] [RUNS]
+python benchmarks/calibration.py [fair|planted|questions|anchor|probes] [RUNS]
 """
 
 import sys
@@ -180,7 +180,43 @@ def questions(runs: int) -> None:
             line(name, kind, *rates)
 
 
+def anchor(runs: int) -> None:
+    """A lone fair judge, whose family finding can rest on nothing but labels on 400 pairs."""
+    line("One fair judge", "Labels", "Refused", "Suspected", "Mean lift")
+    for name in ("Paper-like", "Unequal sharpness", "Shared style"):
+        for per_pair in (np.full(400, 3), 1 + (np.arange(400) % 5 == 0)):
+            rng, scenario, rows = np.random.default_rng(0), FAIR[name], []
+            for world in (scenario.world(rng) for _ in range(runs)):
+                labels = simulate.labels(
+                    rng, simulate.spread_sample(rng, world, 400), TEAM, per_pair
+                )
+                judgments = simulate.judgments(rng, world, scenario.judges[:1])
+                audit = analysis.audit(judgments, labels, models=scenario.models)
+                found = audit.findings.query("question == 'family'")["finding"].item()
+                lift = audit.estimates.query("measure == 'human_anchored_lift'")["estimate"].iloc[0]
+                rows.append((found == "not identified", found == "suspected", lift))
+            refused, suspected, lift = pd.DataFrame(rows, dtype="Float64").mean()
+            line(name, per_pair.sum(), refused, suspected, f"{100 * lift:+.1f}")
+
+
+def probes(runs: int) -> None:
+    """The paper-like judges, on one pair a prompt whose two variants are equally good."""
+    line("Prompts", "`length` confirmed", "`rubric` confirmed")
+    for prompts in (20, 200):
+        rng, alarms = np.random.default_rng(0), []
+        for _ in range(runs):
+            parts = []
+            for variants in (("long", "short"), ("echo", "")):
+                rows = simulate.judgments(rng, simulate.pairs(rng, prompts, 2, gap=0))
+                first = rows["model_a"] == "model-0"
+                a, b = np.where(first, *variants), np.where(~first, *variants)
+                parts.append(rows.assign(model_a="m", model_b="m", variant_a=a, variant_b=b))
+            found = analysis.audit(pd.concat(parts)).findings.query("finding == 'confirmed'")
+            alarms.append([question in set(found["question"]) for question in ("length", "rubric")])
+        line(str(prompts), *np.mean(alarms, axis=0))
+
+
 if __name__ == "__main__":
-    parts = [part for part in (fair, planted, questions) if part.__name__ in sys.argv]
-    for part in parts or (fair, planted, questions):
+    parts = fair, planted, questions, anchor, probes
+    for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part(int(sys.argv[-1]) if sys.argv[-1].isdigit() else 500)
