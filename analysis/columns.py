@@ -36,7 +36,8 @@ def column(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     return pd.Series(None, index=frame.index, dtype="str", name=name)
 
 
-def _spell(value: object) -> str:
+def spelled(value: object) -> str:
+    """A typed cell as the text that was typed into it."""
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     # pandas turns a column of whole numbers with a gap into floats.
@@ -48,7 +49,7 @@ def text(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     values = column(frame, name)
     if isinstance(values.dtype, pd.StringDtype) or values.dtype.kind in "iu":
         return values.astype("str")
-    return values.astype(object).map(_spell, na_action="ignore").astype("str")
+    return values.astype(object).map(spelled, na_action="ignore").astype("str")
 
 
 def name(frame: pd.DataFrame, name: str, *, required: bool = False) -> "pd.Series[Any]":

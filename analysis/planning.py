@@ -105,7 +105,7 @@ def plan(
         {"design": "economical", **_sized(setting, half_width, economical, 0)},
         {"design": "assisted", **_sized(setting, half_width, economical, explained)},
     ]
-    sources = dict.fromkeys(pilot, "from the pilot") | dict.fromkeys(stated, "stated")
+    sources = dict.fromkeys(pilot, "from the votes so far") | dict.fromkeys(stated, "given")
     sentences = [
         f"{words.format(getattr(setting, name))} ({sources.get(name, 'assumed')})."
         for name, (_, _, words) in _ASSUMPTIONS.items()

@@ -176,6 +176,8 @@ def tags(frame: pd.DataFrame) -> pd.DataFrame:
 
 def or_empty(frame: pd.DataFrame | None) -> pd.DataFrame:
     """The table, or in place of a missing or rowless one, one that meets every contract."""
+    if not isinstance(frame, pd.DataFrame | None):
+        raise TableError(f"A table must be a pandas DataFrame, not {type(frame).__name__}.")
     if frame is not None and len(frame):
         return frame
     needed = ["prompt_id", "model", "family", "model_a", "model_b", "winner", "judge"]

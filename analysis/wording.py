@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 SHOWN_NAMES = 5
 
 
@@ -16,6 +18,16 @@ def listed(names: Iterable[object]) -> str:
     distinct = sorted(set(map(str, names)))
     more = len(distinct) - SHOWN_NAMES
     return ", ".join(distinct[:SHOWN_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def overview(result: object, lines: Iterable[str]) -> str:
+    """A result as a notebook shows it: the main lines, and which tables it holds."""
+    held = [
+        f".{name} ({counted(len(rows), 'row')})"
+        for name, rows in vars(result).items()
+        if isinstance(rows, pd.DataFrame) and len(rows)
+    ]
+    return "\n".join([f"{type(result).__name__}: {', '.join(held)}", *lines])
 
 
 def points(fraction: float) -> str:

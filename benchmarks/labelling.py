@@ -4,11 +4,9 @@ POTATO is the `potato` program of an environment that has potato-annotation. Wit
 get the same 2,000 pairs of 1.5 KB answers in the same run. Memory is read from Linux's /proc.
 """
 
-import re
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -71,10 +69,6 @@ def in_browser(
     return figures
 
 
-def memory(pid: int) -> float:
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
-
-
 def main(peer: str | None) -> None:
     answers = studies.answers(PAIRS, models=studies.MODELS[:2])
     with studies.study_of(answers) as study, sync_playwright() as playwright:
@@ -85,7 +79,10 @@ def main(peer: str | None) -> None:
             with Team(study, CLIENTS, [server.port], seconds=SECONDS) as team:
                 began = time.perf_counter()
             rate = len(team.all("acknowledged")) / (time.perf_counter() - began)
-            ours |= {"Labels/s, 20 clients": rate, "Server memory, MB": memory(server.process.pid)}
+            ours |= {
+                "Labels/s, 20 clients": rate,
+                "Server memory, MB": studies.megabytes(server.process.pid),
+            }
         theirs = {}
         if peer:
             potato.prepare(study.folder.parent, answers)
@@ -94,7 +91,7 @@ def main(peer: str | None) -> None:
                 keys = ["1", "r", "ArrowRight"]
                 theirs = in_browser(browser, lambda p: potato.sign_in(p, url, "p"), keys, began)
                 theirs["Labels/s, 20 clients"] = potato.labels_per_second(url, CLIENTS, SECONDS)
-                theirs["Server memory, MB"] = memory(pid)
+                theirs["Server memory, MB"] = studies.megabytes(pid)
     print("| | pairjury | Potato | Better by |\n|---|---|---|---|")
     for name, figure in ours.items():
         other = theirs.get(name, np.nan)

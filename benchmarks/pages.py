@@ -1,63 +1,104 @@
-"""How long each lead's page takes to draw in Chromium: python -m benchmarks.pages [LABELS]
+"""What a lead waits for in Chromium. Each feature has a new server, whose peak memory is given."""
 
-Cold is the first page asked of a server that has just started, from opening the link. Warm is a
-click in the menu. Fresh is the same click after a new label, when all is worked out again.
-"""
-
-import sys
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from playwright.sync_api import Page, sync_playwright
 
-from annotate.study.design import sampling
+from annotate import Study
 from benchmarks import studies
-from tests.support import Person, launch
+from benchmarks.studies import FILES, Cost
+from tests.support import launch
 
-PAGES = ("Overview", "Set-up", "Agreement", "Annotators", "Pairs", "Adjudicate", "Judges", "Export")
-_DRAWN = """title => document.querySelector('[data-test-script-state=notRunning]')
-    && (document.querySelector('h1')?.innerText === title
-        || title === 'Adjudicate' && document.querySelector('[data-testid=stBidiComponentIsolated]')
-            ?.shadowRoot?.querySelector('[data-desk=adjudicate] .answer .text'))"""
+PAGES = ("Overview", "Label", "Agreement", "Annotators", "Pairs", "Adjudicate", "Runs", "Judges")
+_DRAWN = """title => {
+    const card = document.querySelector('[data-testid=stBidiComponentIsolated]')?.shadowRoot;
+    return document.querySelector('[data-test-script-state=notRunning]')
+        && (document.querySelector('h1')?.innerText === title
+            || card?.querySelector(`[data-desk=${title.toLowerCase()}] .answer .text`));
+}"""
+
+Steps = Iterator[tuple[str, Callable[[], object]]]
 
 
-def drawn(page: Page, title: str, began: float) -> float:
-    page.wait_for_function(_DRAWN, arg=title, timeout=120_000)
-    seconds = time.perf_counter() - began
+def drawn(page: Page, title: str) -> None:
+    page.wait_for_function(_DRAWN, arg=title)
     assert not page.get_by_text("cannot be shown just now").count()
-    return seconds
 
 
-def visit(page: Page, title: str) -> float:
-    """From another page, by the menu."""
-    for target in ("Set-up" if title == "Export" else "Export", title):
-        link = page.locator("[data-testid=stTopNavLink]", has_text=target).last
-        began = time.perf_counter()
-        link.dispatch_event("click")
-        seconds = drawn(page, target, began)
-    return seconds
+def go(page: Page, title: str) -> None:
+    page.locator("[data-testid=stTopNavLink]", has_text=title).last.dispatch_event("click")
+    drawn(page, title)
 
 
-def main(labels: int) -> None:
-    prompts = labels // 18
-    votes = studies.votes(prompts, annotators=50)
-    answers = studies.answers(prompts, 300, sorted(set(votes[0]["model_a"])))
-    with studies.study_of(answers, *votes) as study, sync_playwright() as playwright:
-        sampling.draw(study, 400)
-        newcomer, browser = Person(study, "newcomer"), launch(playwright)
-        page = browser.new_page()
-        print(f"{len(votes[0]):,} labels, {len(votes[1]):,} verdicts. Seconds:")
-        print("| Page | Cold | Warm | Fresh |\n|---|---|---|---|")
-        for title in PAGES:
+def press(page: Page, button: str, until: str) -> None:
+    page.get_by_role("button", name=button, exact=True).click()
+    page.get_by_text(until).first.wait_for()
+
+
+def importing(page: Page, study: Study) -> Steps:
+    def upload() -> None:
+        files = [(study.folder / name).resolve() for name in FILES]
+        page.locator("input[type=file]").set_input_files(files)
+        page.get_by_text("not yet imported").nth(len(FILES) - 1).wait_for()
+        drawn(page, "Set-up")
+
+    go(page, "Set-up")
+    yield "Upload FILES, to the preview", upload
+    yield "Import them", partial(press, page, "Import", "Save the families")
+
+
+def drawing(page: Page, pairs: int) -> Steps:
+    go(page, "Set-up")
+    page.get_by_text("5 · Sample").click()
+    page.get_by_label("Pairs", exact=True).fill(str(pairs))
+    page.keyboard.press("Enter")
+    page.wait_for_timeout(500)
+    drawn(page, "Set-up")
+    yield "Draw N pairs", partial(press, page, "Draw", "Your last draw")
+
+
+def visiting(page: Page, title: str) -> Steps:
+    yield title, partial(go, page, title)
+    go(page, "Export")
+    yield f"{title}, again", partial(go, page, title)
+
+
+def downloading(page: Page) -> Steps:
+    def download() -> None:
+        with page.expect_download() as file:
+            page.get_by_label("consensus as csv").click()
+        file.value.path()
+
+    yield "Download the consensus", download
+
+
+def features(study: Study, scale: int) -> Iterator[tuple[str, Cost]]:
+    """Each starts from the Export page, which loads the libraries and works nothing out."""
+    with sync_playwright() as playwright:
+        page = launch(playwright).new_page()
+        page.set_default_timeout(600_000)
+        visits = [visiting(page, title) for title in PAGES]
+        for steps in [
+            importing(page, study),
+            drawing(page, 400 * scale),
+            *visits,
+            downloading(page),
+        ]:
             with studies.served(study) as server:
                 page.request.get(server.lead_link)
-                began = time.perf_counter()
-                page.goto(f"{server.url}/{title.lower().replace('-', '')}".removesuffix("overview"))
-                cold, warm = drawn(page, title, began), min(visit(page, title) for _ in range(2))
-                newcomer.work(1)
-                print(
-                    f"| {title} | {cold:.1f} | {warm:.1f} | {visit(page, title):.1f} |", flush=True
-                )
+                page.goto(f"{server.url}/export")
+                drawn(page, "Export")
+                yield from timed(steps, server.process.pid)
+        with studies.served(study) as server:
+            first = "From the link to Overview, on a new server"
+            opening = [(first, lambda: (page.goto(server.lead_link), drawn(page, "Overview")))]
+            yield from timed(iter(opening), server.process.pid)
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100_008)
+def timed(steps: Steps, pid: int) -> Iterator[tuple[str, Cost]]:
+    for name, step in steps:
+        began = time.perf_counter()
+        step()
+        yield name, Cost(time.perf_counter() - began, studies.megabytes(pid, "VmHWM"))

@@ -1,20 +1,26 @@
-"""Studies of any size, with simulated answers, labels and verdicts."""
+"""Studies of any size, with simulated answers."""
 
 import random
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from analysis import simulate
 from annotate import Study
 from tests.support import Server, load
 
+# From a study's folder.
+FILES = ["../responses.csv", "../labels.csv", "../judgments.csv", "../models.csv"]
 MODELS = [f"model-{n}" for n in range(4)]
 _WORDS = "the a of light water because when each small river answer number makes under slowly"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
 def answers(prompts: int, length: int = 1500, models: list[str] = MODELS) -> pd.DataFrame:
@@ -36,13 +42,18 @@ def answers(prompts: int, length: int = 1500, models: list[str] = MODELS) -> pd.
     )
 
 
-def votes(prompts: int, annotators: int) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Three labels on each pair, four judges in both orders on up to 200 prompts, and families."""
-    rng = np.random.default_rng(0)
-    world = simulate.pairs(rng, prompts)
-    team = {f"simulated-{n}": simulate.HONEST for n in range(annotators)}
-    judged = simulate.judgments(rng, world[world["prompt_id"] < 200], simulate.PAPER_LIKE)
-    return simulate.labels(rng, world, team), judged, simulate.families()
+def empty(folder: Path, judge_url: str) -> Study:
+    """A new study, with one judge at this address."""
+    study = Study.create(folder)
+    judge = f'[judges.mock]\nbase_url = "{judge_url}"\nmodel = "mock"\nconcurrency = 16\n'
+    study.settings_path.write_text(judge)
+    return study
+
+
+def megabytes(pid: int, field: str = "VmRSS") -> float:
+    """A process's memory now, or with VmHWM at its peak."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
 
 @contextmanager

@@ -74,7 +74,7 @@ def chat(
     )
 
 
-def echo(endpoint: Endpoint, context: str, answer: str) -> Call:
+def logprob(endpoint: Endpoint, context: str, answer: str) -> Call:
     """A call whose value is the mean log-probability of the tokens that start `answer`."""
     text = context + answer[:SCORED_CHARACTERS]
     body = {"model": endpoint.model, "prompt": text, "echo": True, "logprobs": 1, "max_tokens": 0}

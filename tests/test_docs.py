@@ -5,25 +5,67 @@ import shlex
 import shutil
 from pathlib import Path
 
+import httpx
+import pandas as pd
+import pytest
 import typer.main
 
+from annotate import Study
 from annotate.cli import app
+from annotate.web import background
+from tests.annotate.study.runs.support import configure
+from tests.judging.conftest import api  # noqa: F401
+from tests.judging.model_server import says, verdict
+from tests.support import Card
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_first_study(cli, tmp_path, capsys):
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
+@pytest.fixture
+def clone(cli, tmp_path):
     shutil.copytree(ROOT / "data", tmp_path / "data")
-    page = (ROOT / "docs" / "first-study.md").read_text("utf-8")
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.S):
-        if language == "python":
-            exec(code, {})
-        else:
-            for line in code.splitlines():
-                cli(*shlex.split(line)[1:])
-    assert "alpha_symmetric" in capsys.readouterr().out
-    assert (tmp_path / "consensus.csv").exists()
+
+
+def test_the_first_study(clone, cli):
+    for line in "".join(examples("first-study.md", "sh")).splitlines():
+        cli(*shlex.split(line)[1:])
+    assert Study.open("my-study").status().counts["sampled_pairs"] == 120
+    assert Path("consensus.csv").exists()
+
+
+def test_the_python_examples(clone, visit, api, monkeypatch, capsys):  # noqa: F811
+    monkeypatch.setattr(background.serve, "__defaults__", ("127.0.0.1", 0, None))
+    starting, serving, screening, judging, alone = examples("python.md", "python")
+    names = {}
+    exec(starting + serving, names)
+    for link in names["links"]:
+        card = Card(visit(link))
+        for _ in range(12):
+            card.label(longer)
+        card.saved()
+    exec(screening, names)
+    assert names["agreement"].consensus["status"].tolist() == ["unanimous"] * 12
+
+    api.reply = lambda request: says(verdict(longer(*request.answers).upper()))
+    configure(names["study"], api)
+    exec(judging + alone, names)
+    assert len(pd.read_csv("joined.csv")) == 12
+    assert "judy" in capsys.readouterr().out
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(names["app"].link, trust_env=False)
+
+    names |= {name: getattr(names["study"], name)() for name in ("responses", "models")}
+    exec(*examples("judge-measures.md", "python"), names)
+    assert "judy" in names["study"].report()._repr_html_()
+
+
+def longer(a, b):
+    return "a" if (len(a), a) > (len(b), b) else "b"
 
 
 def test_every_command_is_in_the_reference_and_every_page_in_the_readme():

@@ -14,7 +14,7 @@ from analysis.humans.screening import UNSURE, screened
 from analysis.humans.team import Team, human_win_rates, team_notes, team_of
 from analysis.humans.votes import standing_votes
 from analysis.slices import slices, variant_notes
-from analysis.wording import counted, listed
+from analysis.wording import counted, listed, overview
 
 # Alpha this far under AC1 means that one outcome dominates, not that people disagree.
 _PARADOX_GAP = 0.4
@@ -29,6 +29,12 @@ class Agreement:
     consensus: pd.DataFrame
     confusion: pd.DataFrame
     notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        shown = ["alpha_symmetric", "exact_agreement", "win_rate"]
+        rows = self.estimates.query(f"slice == 'all' and measure in {shown}")
+        rows = rows[["measure", "rater", "subject", "estimate", "low", "high", "n"]]
+        return overview(self, [rows.round(3).to_string(index=False), *self.notes])
 
 
 def agreement(

@@ -35,7 +35,12 @@ def habits(people: pd.DataFrame, trusted: Array, rules: ScreeningRules) -> dict[
         limit = np.maximum(declared, usual + rules.margin)
         for i in np.flatnonzero(at_least(count, total, limit) < rules.significance):
             share = words.format(f"{count[i]:,} of {total[i]:,}")
-            broken[int(i)] = f"{share}, where the others' share is {usual[i]:.0%}."
+            theirs = (
+                f"{usual[i]:.0%} of the others' votes on those pairs went that way"
+                if usual[i] == same_pairs[i]
+                else f"the others' share is {usual[i]:.0%}"
+            )
+            broken[int(i)] = f"{share}, where {theirs}."
     return broken
 
 

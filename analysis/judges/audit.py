@@ -25,10 +25,11 @@ from analysis.judges.rubric import rubric_findings, rubric_overlap
 from analysis.judges.verified import verified_findings
 from analysis.resampling import SEED
 from analysis.slices import slices, variant_notes
-from analysis.wording import counted, listed
+from analysis.wording import counted, listed, overview
 
 _FINDINGS = ["judge", "question", "finding", "sentence", "advice"]
 _SILENT = "Every call to this judge failed.", "Read its failed replies, and run it again."
+_LOPSIDED = 0.25  # of the pairs that the busiest judge has
 _JUDGES = ["rater", "judge", "run", "family", "involved"]
 
 
@@ -49,6 +50,11 @@ class Audit:
     specifications: pd.DataFrame  # the family measures under other choices; thorough only
     design: pd.DataFrame  # the regressions' rows; thorough only
     settings: dict[str, object]
+
+    def __repr__(self) -> str:
+        """The findings in full, which a DataFrame would cut short."""
+        found = self.findings[["judge", "question", "finding", "sentence"]].to_numpy()
+        return overview(self, ["{}, {}, {}: {}".format(*row) for row in found] + list(self.notes))
 
 
 def audit(
@@ -185,6 +191,12 @@ def _notes(inputs: Inputs, reconcile: str) -> list[str]:
             notes.append(
                 f"{judge} gave no verdict in {counted(failures, 'call')}; none counts as a tie."
             )
+    scored = verdicts.groupby("rater")["score"].count()
+    if len(few := scored.index[scored.between(1, _LOPSIDED * scored.max())]):
+        notes.append(
+            f"Far fewer pairs were judged by {listed(few)} than by the others. The average judge "
+            "and the family yardstick give each judge an equal say, so finish that run first."
+        )
     if reconcile == "strict" and (
         lone := (verdicts["score"].isna() & (verdicts["verdicts"] > 0)).sum()
     ):

@@ -113,7 +113,7 @@ def _finding(judge: str, match: Row, baseline: Row, gap: Row) -> Finding:
             findings.CONFIRMED,
             f"{facts}; it matches people less than a person does, {size}.",
             "Do not let it stand in for people on single pairs. For rankings, use the assisted "
-            "win rate, which corrects it with their labels.",
+            "win rate in the report's details, which corrects it with their labels.",
         )
     sentence = f"{facts}; it is not clearly behind a person, with {size}."
     return Finding(findings.NOT_DETECTED, sentence)

@@ -30,8 +30,8 @@ def lifts(grid: Grid) -> Effects:
     families = len(set(grid.families[grid.balanced.any(axis=1)]))
     if families < FEWEST_FAMILIES:
         reason = (
-            "Telling favour from sharpness needs judges of three families, in both orders or a "
-            f"random one; there are {families}."
+            "Telling favour from a keener eye for quality needs judges of three families, in both "
+            f"orders or a random one. Families here: {families}."
         )
         return [reason] * len(grid.judges)
     scale = _scales(grid)

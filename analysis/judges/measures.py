@@ -27,7 +27,7 @@ from analysis.win_rates import win_rates
 
 _FROM_HUMANS = ["consensus_score", "mean_score", "weight", "confidence", *SAMPLE]
 _STRAY_SHARE = 0.05
-_ORDER_MARK = "With a fixed order, or none recorded, a liking for one slot may be in this."
+_ORDER_MARK = "Some pairs have one fixed order, or none recorded, so position bias may be in this."
 _MARKED = {"head_to_head", "win_rate", "bt_strength", "human_match", "peer_match_gap", "human_gap"}
 _MARKED |= {"longer_wins", "judge_kappa", "judge_agreement", "panel_change_rate"}
 

@@ -48,7 +48,7 @@ def _left_out(used: float, decisive: float) -> str:
     if not used:
         return ONE_ORDER
     left = decisive - used
-    return f"Left out for unbalanced or unrecorded sides: {left:,.0f}." if left else ""
+    return f"Verdicts left out, for want of the other order: {left:,.0f}." if left else ""
 
 
 def position_findings(figures: Figures) -> dict[str, Finding]:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from analysis.columns import TableError, refuse
+from analysis.columns import TableError, refuse, spelled
 from annotate.files import limits
 
 BATCH = 2000
@@ -59,13 +59,6 @@ def batches(column: "pd.Series[Any]") -> Iterator[Any]:
 def utf8(column: "pd.Series[Any]") -> Iterator[list[bytes | None]]:
     """A text column's values in batches, None where missing."""
     return (batch.cast(pa.large_binary()).to_pylist() for batch in batches(column))
-
-
-def spelled(value: object) -> str:
-    """A typed cell as the text that was typed into it."""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _column(values: list[Any], index: "pd.Index[Any]") -> "pd.Series[Any]":

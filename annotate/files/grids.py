@@ -12,7 +12,7 @@ from typing import IO
 
 import pandas as pd
 
-from analysis.columns import TableError, refuse
+from analysis.columns import TableError, refuse, spelled
 from annotate.files import cells, limits, spreadsheet
 from annotate.files.cells import Sheet
 from annotate.files.names import squashed
@@ -55,7 +55,7 @@ def workbook(file: IO[bytes], known: Collection[str]) -> list[Sheet]:
             page = book.get_sheet_by_name(title, load_merged_cells=False)
             grid = page.to_python(preserve_errors=True)
             # A cell such as #NAME? is no empty answer, so it reads as what it shows.
-            rows = ([cells.spelled(getattr(c, "value", c)) for c in row] for row in grid)
+            rows = ([spelled(getattr(c, "value", c)) for c in row] for row in grid)
             first = (page.start or (0, 0))[0] + 1
             found.append(_sheet(enumerate(rows, first), "row", "xlsx", known))
             found[-1].title = title

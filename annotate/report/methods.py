@@ -22,7 +22,7 @@ def sections(evidence: Evidence, audit: Audit, origin: Provenance) -> list[Secti
     notes: list[Block] = [Items(list(dict.fromkeys(audit.notes)))] if audit.notes else []
     return [
         Section("Methods", [Text(paragraph(evidence, audit, origin)), *notes]),
-        Section("Provenance", _provenance(origin), folded=True),
+        Section("Provenance", _provenance(origin)),
     ]
 
 

@@ -12,6 +12,7 @@ from annotate.study.results import Results
 from annotate.study.storage.bulk import query
 from annotate.study.storage.database import run
 from annotate.study.storage.identity import fixed_random, study_id
+from annotate.study.storage.schema import turned
 from annotate.study.study import Study
 
 _MENTIONS = """
@@ -67,7 +68,7 @@ def votes(study: Study, results: Results, pair: int) -> pd.DataFrame:
     turn = swapped(study, pair)
     winner = orientation.oriented(labels)["winner"]
     return labels.assign(
-        winner=winner.replace({"a": "b", "b": "a"}) if turn else winner,
+        winner=winner.map(lambda verdict: turned(verdict, turn)),
         turned=labels["swapped"] != turn,
     )
 

@@ -27,8 +27,8 @@ def test_coin_flips_need_the_textbook_sample():
 def test_stated_figures_beat_the_pilot_and_each_names_its_source():
     pilot = votes(*["aa", "bb", "ab", "aa"] * 10, seconds=30)
     sentences = " ".join(analysis.plan(0.05, labels=pilot, seconds=90).assumptions)
-    assert "90 seconds (stated)" in sentences
-    assert "correlate 0.50 (from the pilot)" in sentences
+    assert "90 seconds (given)" in sentences
+    assert "correlate 0.50 (from the votes so far)" in sentences
     assert "a person's label (assumed)" in sentences
 
 
@@ -53,7 +53,7 @@ def test_which_family_questions_can_be_answered(generators, judges, reason):
     table = analysis.answerable(simulate.families(), *names).set_index("question")
     answerable, given = table.loc["Does judge-0 favour its own family?"]
     assert answerable == (reason is None)
-    assert (reason or "family_lift") in given
+    assert (reason or "family lift") in given
 
 
 def test_without_judges_only_people_can_be_asked():

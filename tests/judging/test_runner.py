@@ -306,7 +306,7 @@ def test_only_the_answers_tokens_are_averaged(api):
     logprobs = {"tokens": tokens, "token_logprobs": values}
     api.reply = in_turn(Reply({"choices": [{"text": "".join(tokens[1:]), "logprobs": logprobs}]}))
     served = endpoint(api, provider="vllm")
-    _, [attempt] = make(served, call=providers.echo(served, "Hi\n\n", "x" * 399 + "y and more"))
+    _, [attempt] = make(served, call=providers.logprob(served, "Hi\n\n", "x" * 399 + "y and more"))
     assert attempt.value == -1.5
     assert api.requests[0].path == "/v1/completions"
     assert api.requests[0].body.items() >= {"echo": True, "logprobs": 1, "max_tokens": 0}.items()
@@ -318,5 +318,5 @@ def test_only_the_answers_tokens_are_averaged(api):
 )
 def test_a_server_that_ignores_echo(api, logprobs):
     api.reply = in_turn(Reply({"choices": [{"text": ",", "logprobs": logprobs}]}))
-    runner, _ = make(endpoint(api), 3, providers.echo(endpoint(api), "Hi\n\n", "Hello"))
+    runner, _ = make(endpoint(api), 3, providers.logprob(endpoint(api), "Hi\n\n", "Hello"))
     assert "does not echo" in runner.problem

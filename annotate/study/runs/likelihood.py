@@ -47,7 +47,7 @@ def _calls(opened: Run, db: Connection, wanted: list[Item]) -> list[Call]:
     for _, row in jobs.rows_for(db, panel.ANSWERS, wanted):
         turns = blinding.shown_turns(row.prompt, [row.model, row.family])
         context = "".join(f"{text}\n\n" for _, text in turns)
-        calls.append(providers.echo(opened.endpoint, context, row.shown))
+        calls.append(providers.logprob(opened.endpoint, context, row.shown))
     return calls
 
 

@@ -195,7 +195,7 @@ def test_pick_writes_contested_pairs_with_their_texts_from_files(cli, write, tmp
 def test_public_data_gives_a_report_with_its_refusals(cli, public, tmp_path):
     files = sorted((public / "peer-rank").glob("*.*"))
     out = cli("audit", *files, "--html", "report.html").out
-    assert "Agrees with people on 68%" in out
+    assert "Agrees on 68%" in out
     assert "Simulated" not in (tmp_path / "report.html").read_text()
 
 

@@ -30,7 +30,7 @@ def test_a_workbook_goes_out_and_comes_back_through_the_pages(study, serve, visi
     page.reload()
     page.get_by_text("1 · Files").click()
     page.locator("input[type=file]").set_input_files(upload | {"buffer": file.getvalue()})
-    page.get_by_text("holds workbook: 1 new").wait_for()
+    page.get_by_text("holds workbook, not yet imported: 1 new").wait_for()
     assert study.labels().empty
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_text("Imported 1 row").wait_for()

@@ -49,7 +49,7 @@ def test_a_lead_reads_asks_for_more_sends_pairs_and_downloads(shown, serve, visi
     page = visit(server.lead_link)
     drawn(page)
     page.goto(f"{server.url}/judges")
-    expect(page.locator(".audit .card").first).to_contain_text("Family bias: confirmed")
+    expect(page.locator(".blocks .card").first).to_contain_text("Family bias: confirmed")
 
     page.get_by_text("People chose").first.click()
     assert "A is " not in page.content()

@@ -45,7 +45,9 @@ def test_from_upload_to_adjudicated_export(study, serve, visit, tmp_path):
         expect(page.get_by_text("All done")).to_be_visible()
 
     lead.get_by_role("link", name="Overview", exact=True).click()
-    lead.get_by_role("link", name="Go to Adjudicate").click()
+    expect(lead.get_by_role("link", name="Go to Adjudicate")).to_be_visible()
+    # By the menu, whose link stays to get the focus back once the instructions close.
+    lead.get_by_role("link", name="Adjudicate", exact=True).click()
     card, reveal = Card(lead), lead.locator(".reveal")
     card.label()
     expect(reveal).to_contain_text("The annotators said")

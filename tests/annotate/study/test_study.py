@@ -1,0 +1,60 @@
+"""The Python API, where it does more than the commands."""
+
+import pandas as pd
+import pytest
+
+from annotate import PairjuryError, Study
+from tests.support import Person, answers, fill
+
+
+def test_a_dataframe_imports_as_its_file_does(study, tmp_path):
+    rows = answers(2).assign(prompt_id=lambda rows: rows["prompt_id"].str[-1].astype(int))
+    rows.loc[0, "response"] = "NA"
+    rows.to_csv(tmp_path / "answers.csv", index=False)
+    assert study.import_files(rows.set_index("prompt_id"))["new"].tolist() == [6]
+    assert study.import_files(tmp_path / "answers.csv")["present"].tolist() == [6]
+    assert study.responses()["response"][0] == "NA"
+
+
+def test_bad_input_names_its_cause_and_stores_nothing(study):
+    mixed = answers(1).assign(response=["text", 7, [1]])
+    with pytest.raises(PairjuryError, match=r"DataFrame 2: .* column response"):
+        study.import_files(answers(1), mixed)
+    with pytest.raises(PairjuryError, match="DataFrame 1: the file has no rows"):
+        study.import_files(pd.DataFrame())
+    assert study.responses().empty
+    with pytest.raises(PairjuryError, match="no table 'label'"):
+        study.export("label", study.folder / "out.csv")
+    with pytest.raises(PairjuryError, match="keep, exclude, rules"):
+        study.overrule("p", "drop", "Careless.")
+    with pytest.raises(PairjuryError, match=r"--study .*study,"):
+        Study.open(study.folder.parent)
+
+
+def test_an_export_replaces_an_export_but_not_an_input(study, tmp_path):
+    answers().to_csv(source := tmp_path / "responses.csv", index=False)
+    study.import_files(source)
+    before = source.read_bytes()
+    with pytest.raises(PairjuryError, match="this study imported"):
+        study.export("responses", source)
+    assert source.read_bytes() == before
+
+    study.export("responses", copy := tmp_path / "copy.csv")
+    study.import_files(answers(7))
+    study.import_files(copy)
+    study.export("responses", copy)
+    assert len(pd.read_csv(copy)) == 21
+
+
+def test_one_person_is_not_invited_under_two_spellings(study):
+    assert study.invite("rater") != study.invite("rater")
+    with pytest.raises(PairjuryError, match="rater is in this study already"):
+        study.invite("Rater ")
+
+
+def test_status_tells_excluded_labels_apart(study):
+    fill(study)
+    assert [Person(study, name).work(5) for name in "pq"] == [5, 5]
+    study.overrule("q", "exclude", "Asked to withdraw.")
+    counts = study.status().counts
+    assert (counts["labels"], counts["excluded_labels"]) == (10, 5)
