@@ -1,20 +1,19 @@
-"""Every figure that has a speed target, in one run of about a quarter of an hour.
+"""Every figure that has a speed target, in one run: python -m benchmarks. Linux only."""
 
-    python -m benchmarks [POTATO]
-
-POTATO is the `potato` program of an environment that has potato-annotation. Linux only.
-"""
-
+import argparse
 import subprocess
 import sys
 
-PARTS = {
-    "Labelling, beside Potato": ["labelling", *sys.argv[1:]],
-    "Each feature, by interface and size": ["sizes"],
-    "Ready-made pairs, in and out": ["files"],
-    "The statistics alone": ["statistics_speed"],
-}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--potato", help="the `potato` program, to run beside pairjury")
+parser.add_argument("--label-studio", help="the `label-studio` program, likewise")
+peers = parser.parse_args()
 
-for title, (module, *arguments) in PARTS.items():
+for title, *command in (
+    ("Labelling", "benchmarks.labelling", peers.potato),
+    ("Ready-made pairs, in and out", "benchmarks.files", peers.label_studio),
+    ("The statistics alone", "benchmarks.statistics_speed"),
+    ("Each feature, by interface and size", "benchmarks.sizes"),
+):
     print(f"\n## {title}\n", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{module}", *arguments], check=True)
+    subprocess.run([sys.executable, "-m", *filter(None, command)], check=True)

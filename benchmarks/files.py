@@ -1,26 +1,33 @@
-"""Time an import at two sizes and an export: python benchmarks/files.py [PAIRS]
+"""Time an import at two sizes and an export: python -m benchmarks.files [LABEL_STUDIO]
 
 The answers are the demo's paragraphs, shuffled into texts of 1.5 KB that all differ; one in 100
-names its maker. Each step runs in a process of its own, so that its peak memory is its own.
-Linux and macOS only.
+names its maker. Each step runs in a process of its own, and is timed once that has started, as
+the peer is. LABEL_STUDIO is its `label-studio` program; the two tools then take turns. Linux only.
 """
 
 import json
+import os
 import random
-import resource
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-LABELS, ANSWER = 6000, 1500
+from annotate import Study
+from annotate.files import reading
+from annotate.study import exporting, importing
+from annotate.study.masking import mask
+from benchmarks import label_studio, studies
+
+PAIRS, LABELS, ANSWER, RUNS = 20_000, 6000, 1500, 5
 
 
 def write_pairs(path: Path, count: int) -> None:
-    from annotate.study.masking import mask
-
     demo = Path(__file__).parents[1] / "data" / "demo" / "responses.jsonl"
     lines = demo.read_text("utf-8").splitlines()
     paragraphs = [part for line in lines for part in json.loads(line)["response"].split("\n\n")]
@@ -41,10 +48,6 @@ def write_pairs(path: Path, count: int) -> None:
 
 
 def step(what: str, folder: Path) -> None:
-    from annotate import Study
-    from annotate.files import exports, reading, writing
-    from annotate.study import exporting, importing
-
     study, held = Study.open(folder / "study"), [0.0]
     write = study.database.write
 
@@ -56,51 +59,66 @@ def step(what: str, folder: Path) -> None:
         held.append(time.perf_counter() - began)
 
     study.database.write = timed
-    began, cpu = time.perf_counter(), time.process_time()
+    began = time.perf_counter()
     if what == "export":
-        rows = exporting.table(study.results(), "labels", texts=True)
+        rows = exporting.write(study.results(), "labels", folder / "out.jsonl", texts=True)
         assert len(rows) == LABELS
-        writing.write_atomically(folder / "out.jsonl", exports.encoded(rows, ".jsonl"))
     else:
         importing.store(study, reading.read_files([folder / what]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    figures = {"wall": time.perf_counter() - began, "cpu": time.process_time() - cpu}
-    figures |= {"writers wait": max(held), "GB": peak / (1e9 if sys.platform == "darwin" else 1e6)}
-    print(json.dumps(figures))
+    figures = {"seconds": time.perf_counter() - began, "labels wait": max(held)}
+    print(json.dumps(figures | {"GB": studies.megabytes(os.getpid(), "VmHWM") / 1024}))
 
 
-def measured(what: str, folder: Path, title: str | None) -> dict[str, float]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    figures = json.loads(subprocess.check_output([sys.executable, __file__, what, folder]))
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    figures["cpu with start-up"] = sum(after[:2]) - sum(before[:2])
-    if title:
-        print(f"{title}: " + ", ".join(f"{name} {value:.2f}" for name, value in figures.items()))
-    return figures
+def measured(what: str, folder: Path) -> dict[str, float]:
+    printed = subprocess.check_output([sys.executable, "-m", "benchmarks.files", what, folder])
+    return json.loads(printed)
 
 
-def main(pairs: int) -> None:
-    from annotate import Study
+def imported(folder: Path) -> dict[str, float]:
+    shutil.rmtree(folder / "study", ignore_errors=True)
+    Study.create(folder / "study").database.engine.dispose()
+    return measured("pairs.jsonl", folder)
 
-    cpu = []
-    for count in (pairs, 10 * pairs):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            Study.create(folder / "study")
-            write_pairs(folder / "pairs.jsonl", count)
-            cpu.append(measured("pairs.jsonl", folder, f"Import {count:,} pairs")["cpu"])
-            if count == pairs:
-                with (folder / "pairs.jsonl").open() as file:
-                    rows = [json.loads(next(file)) for _ in range(LABELS // 3)]
-                votes = [row | {"winner": "a", "annotator": who} for row in rows for who in "xyz"]
-                (folder / "labels.json").write_text(json.dumps(votes))
-                measured("labels.json", folder, None)
-                measured("export", folder, f"Export {LABELS:,} labels with their texts")
-    print(f"Ten times the pairs take {cpu[1] / cpu[0]:.1f} times the CPU.")
+
+def report(title: str, runs: list[dict[str, float]]) -> float:
+    """Prints the medians, and returns that of the seconds."""
+    medians = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+    if peer := medians.get("Label Studio"):
+        medians["times as fast"] = peer / medians["seconds"]
+    print(f"{title}: " + ", ".join(f"{name} {value:.2f}" for name, value in medians.items()))
+    return medians["seconds"]
+
+
+def main(program: str | None) -> None:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as running:
+        folder = Path(name)
+        peer = program and running.enter_context(label_studio.served(program, folder))
+
+        def beside(theirs: Callable[..., float], rows: list[dict]) -> dict[str, float]:
+            return {"Label Studio": theirs(peer, rows)} if peer else {}
+
+        write_pairs(folder / "pairs.jsonl", PAIRS)
+        rows = list(map(json.loads, (folder / "pairs.jsonl").read_text().splitlines()))
+        runs = [imported(folder) | beside(label_studio.import_seconds, rows) for _ in range(RUNS)]
+        usual = report(f"Import {PAIRS:,} pairs", runs)
+
+        rows = rows[: LABELS // 3]
+        votes = [row | {"winner": "a", "annotator": who} for row in rows for who in "xyz"]
+        (folder / "labels.json").write_text(json.dumps(votes))
+        measured("labels.json", folder)
+        runs = [
+            measured("export", folder) | beside(label_studio.export_seconds, rows)
+            for _ in range(RUNS)
+        ]
+        report(f"Export {LABELS:,} labels with their texts", runs)
+
+        write_pairs(folder / "pairs.jsonl", 10 * PAIRS)
+        large = report(f"Import {10 * PAIRS:,} pairs", [imported(folder)])
+    print(f"Ten times the pairs take {large / usual:.1f} times as long.")
 
 
 if __name__ == "__main__":
     if len(sys.argv) == 3:
         step(sys.argv[1], Path(sys.argv[2]))
     else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 20_000)
+        main(next(iter(sys.argv[1:]), None))

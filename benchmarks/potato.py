@@ -14,6 +14,7 @@ import httpx
 import pandas as pd
 from playwright.sync_api import Page
 
+from benchmarks.studies import free_port
 from tests.support import until
 
 _REQUIRED = {"label_requirement": {"required": True}}
@@ -48,8 +49,7 @@ def prepare(folder: Path, answers: pd.DataFrame) -> None:
 @contextmanager
 def served(program: str, folder: Path) -> Iterator[tuple[str, int]]:
     """Its address and process id."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [program, "start", "task.yaml", "--host", "127.0.0.1", "-p", str(port)]
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)

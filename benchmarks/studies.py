@@ -1,6 +1,7 @@
 """Studies of any size, with simulated answers."""
 
 import random
+import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,6 +49,11 @@ def empty(folder: Path, judge_url: str) -> Study:
     judge = f'[judges.mock]\nbase_url = "{judge_url}"\nmodel = "mock"\nconcurrency = 16\n'
     study.settings_path.write_text(judge)
     return study
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> float:

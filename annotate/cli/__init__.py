@@ -1,5 +1,6 @@
 """The `pairjury` command. Commands parse, call and print, and import what they need when run."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -37,6 +38,8 @@ def _options(
 
 
 def main() -> None:
+    # By default Python looks for garbage every 700 objects, which is a tenth of a command's start.
+    gc.set_threshold(50_000)
     try:
         app()
     except (PairjuryError, OSError) as error:

@@ -13,6 +13,8 @@ from annotate.files import limits
 
 BATCH = 2000
 
+_TEXT = pa.schema({"text": pa.large_string()})
+
 Record = Mapping[str, Any]
 
 
@@ -50,10 +52,9 @@ def gathered(records: Iterable[tuple[int | str, Record]], unit: str) -> pd.DataF
 
 
 def batches(column: "pd.Series[Any]") -> Iterator[Any]:
-    """A text column as Arrow arrays of BATCH rows, so that work on it needs no second copy."""
-    for start in range(0, len(column), BATCH):
-        batch = pa.array(column.iloc[start : start + BATCH], pa.large_string())
-        yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch
+    """A text column as Arrow arrays of at most BATCH rows, none of which is a copy."""
+    for batch in pa.table({"text": column}, schema=_TEXT).to_batches(BATCH):
+        yield batch["text"]
 
 
 def utf8(column: "pd.Series[Any]") -> Iterator[list[bytes | None]]:

@@ -12,7 +12,6 @@ from annotate.files.cells import Sheet
 
 # Numbers stay as they were written: an answer of 1.50 is not 1.5.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-_NO_OBJECT = "must be an object, with a key for each column"
 
 
 def is_lines(head: str, *, named: bool) -> bool:
@@ -30,7 +29,7 @@ def lines(text: Iterable[str]) -> Sheet:
             if line.isspace():
                 continue
             try:
-                yield number, _object(_parsed(line.rstrip(), number), f"line {number}")
+                yield number, _object(_parsed(line.rstrip(), number), "line", number)
             except TableError as error:
                 problems.append(str(error))
                 if len(problems) == SHOWN_PROBLEMS:
@@ -57,7 +56,7 @@ def document(text: str) -> Sheet:
             found = _by_column(found)
         else:
             found = [found]
-    records = ((n, _object(record, f"item {n}")) for n, record in enumerate(found, 1))
+    records = ((n, _object(record, "item", n)) for n, record in enumerate(found, 1))
     return Sheet(cells.gathered(records, "item"), "JSON", notes)
 
 
@@ -77,9 +76,9 @@ def _by_column(found: dict[str, dict[str, Any]]) -> list[dict[Any, Any]]:
     return pd.DataFrame(found, dtype=object).to_dict("records")
 
 
-def _object(record: Any, place: str) -> cells.Record:
+def _object(record: Any, unit: str, number: int) -> cells.Record:
     if not isinstance(record, dict):
-        raise TableError(f"{place} {_NO_OBJECT}.")
+        raise TableError(f"{unit} {number} must be an object, with a key for each column.")
     return record
 
 

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 MASK = "[name hidden]"
 
 # Names that are as often a person's or a hero's (Nova, Falcon) are left to `own_names`.
@@ -76,13 +78,6 @@ _OPENER = re.compile(
     )
     + f"){_END}(?! (?:as|to|of|if|it|well) )"
 )
-# What a line contains if `mask` changes it, in a syntax that Arrow searches thirty times faster
-# than `mask` runs. An import masks only what this finds, so a new kind of opener belongs here too.
-MAY_NAME = (
-    f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS)).replace('(?=由)', '')}|{'$|'.join(SIGNED)}$)"
-    "|ed me|built me|(?i:(?:^|[^a-z])(?:as|como|als)[^a-z]|en tant qu|作为)"
-    r".*(?:\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我)"
-)
 _OPENER_KIND = re.compile(f"(?P<as>{'|'.join(_AS)})|(?P<my>{_MY})|(?P<am>.+)", re.I | re.S)
 _AI = (
     r"(?:(?:AI|artificial intelligence)[- ](?:powered |based )?|virtual |digital |conversational )"
@@ -123,6 +118,9 @@ _FIRST_PERSON = re.compile(
 )
 _MADE_ME = re.compile(r" (?:has |who )?(?:(?:creat|develop|train|design|programm)ed|built) me\b")
 _OWNS = re.compile(rf"{_IS}s|-[a-z]|[的のがをに]|で(?!す)|と(?![申言い])")
+_CJK = "[\u3000-\u9fff]"
+# RE2 has none, and a pattern without them only matches more.
+_LOOK_AHEAD = regex.compile(r"\(\?[=!]((?:[^()]|\((?1)\))*)\)")
 _CAPITAL = re.compile(r"\b(?:[A-Z]|xAI)")
 
 
@@ -155,14 +153,38 @@ def mask(text: str, own_names: Iterable[str] = ()) -> str:
         text = masked
 
 
-@lru_cache(maxsize=1024)
-def _names(own_names: tuple[str, ...]) -> re.Pattern[str]:
-    """Match a known name as spoken: "tulu_65B" also answers to "Tulu" and "Tulu 65B"."""
-    spoken = set()
+def signs(own_names: Iterable[str]) -> tuple[str, str]:
+    """Two patterns that a line matches if `mask` changes it: an opener, and a name or an AI.
+
+    They are in RE2's syntax, which Arrow searches thirty times faster than `mask` runs. An import
+    masks only the lines that match both, so a new kind of opener or of evidence belongs here too.
+    """
+    opener = (
+        f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS))}|{'$|'.join(SIGNED)}$)"
+        "|ed me|built me|(?i:(?:^|[^a-z])(?:as|como|als)[^a-z]|en tant qu|作为)"
+        r".*(?:\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我)"
+    )
+    own = {words[0] for words in _words_of(own_names)}
+    evidence = "|".join([*own, _ASSISTANTS, _MAKERS, re.escape(MASK), *SIGNED, _CJK])
+    evidence += f"|(?:^|[^a-z])(?:{_AI}|{_VOCABULARY['thing']}|developed|fine.*)(?:[^a-z]|$)"
+    return _LOOK_AHEAD.sub("", opener), _LOOK_AHEAD.sub("", f"(?i){evidence}")
+
+
+def _words_of(own_names: Iterable[str]) -> Iterator[list[str]]:
     for part in (part for name in own_names for part in name.lower().split("/")):
         words = re.findall(r"[^\W\d_]+|\d+", part)
         if words and len(words[0]) > 1 and not _ORDINARY.fullmatch(words[0]):
-            spoken |= {"[-_ .:]?".join(words[:count]) for count in range(1, len(words) + 1)}
+            yield words
+
+
+@lru_cache(maxsize=1024)
+def _names(own_names: tuple[str, ...]) -> re.Pattern[str]:
+    """Match a known name as spoken: "tulu_65B" also answers to "Tulu" and "Tulu 65B"."""
+    spoken = {
+        "[-_ .:]?".join(words[:count])
+        for words in _words_of(own_names)
+        for count in range(1, len(words) + 1)
+    }
     # A family that is a well-known maker stays a maker: "I'm Google" is not a self-description.
     own = [name for name in spoken if not re.fullmatch(rf"{_MAKERS}|\d+", name, re.I)]
     known = "|".join([*sorted(own, key=len, reverse=True), _ASSISTANTS])

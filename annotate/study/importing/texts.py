@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis import columns
-from annotate.files.cells import BATCH, batches
+from annotate.files.cells import batches, utf8
 from annotate.study import masking
 from annotate.study.importing.counts import Masked
 
@@ -21,43 +21,43 @@ _ODD_SPACE = "[\x00-\x08\x0e-\x1b\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u
 
 def prepared(rows: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
     """The rows with the hash, word count and masked text of each answer that they hold."""
-
-    def of(side: str) -> pd.DataFrame:
-        text = columns.column(rows, f"response{side}")
-        found = pd.DataFrame(_facts(text), rows.index, ["sha256", "words"])
-        found = found.astype({"sha256": "str", "words": float})
-        if not side:
-            found["words"] = rows["words"].fillna(found["words"])
-        found["masked"] = masked(text, rows[f"model{side}"], families)
-        return found.add_suffix(side)
-
-    # Arrow searches one side's texts without the interpreter, which meanwhile works on the other's.
-    with ThreadPoolExecutor() as pool:
-        sides = list(pool.map(of, ("",) if "model" in rows else ("_a", "_b")))
-    return rows.assign(**{name: found[name] for found in sides for name in found.columns})
+    # Arrow searches without the interpreter, which meanwhile works on another column.
+    with ThreadPoolExecutor(2) as pool:
+        found: dict[str, Future[Any]] = {}
+        for side in ("",) if "model" in rows else ("_a", "_b"):
+            text = columns.column(rows, f"response{side}")
+            found[f"masked{side}"] = pool.submit(masked, text, rows[f"model{side}"], families)
+            found[f"sha256{side}"] = pool.submit(_hashes, text)
+            found[f"words{side}"] = pool.submit(_word_counts, text)
+    made = {name: work.result() for name, work in found.items()}
+    if "model" in rows:
+        made["words"] = rows["words"].fillna(made["words"])
+    return rows.assign(**made)
 
 
-def _facts(texts: "pd.Series[str]") -> Iterator[tuple[str, int] | tuple[None, None]]:
-    for batch in batches(texts):
-        encoded = batch.cast(pa.large_binary()).to_pylist()
-        odd = pc.match_substring_regex(batch, _ODD_SPACE).to_pylist()
-        for text, words, recount in zip(encoded, _words(batch), odd, strict=True):
-            if text is None:
-                yield None, None
-            else:
-                words = len(text.decode().split()) if recount else words
-                yield hashlib.sha256(text).hexdigest(), words
+def _hashes(texts: "pd.Series[str]") -> "pd.Series[str]":
+    each = (text for batch in utf8(texts) for text in batch)
+    hashes = [None if text is None else hashlib.sha256(text).hexdigest() for text in each]
+    return pd.Series(hashes, texts.index, dtype="str")
+
+
+def _word_counts(texts: "pd.Series[str]") -> "pd.Series[float]":
+    counts = [count for batch in batches(texts) for count in _words(batch)]
+    return pd.Series(counts, texts.index, dtype=float).where(texts.notna())
 
 
 def _words(texts: Any) -> list[int]:
-    """The count that `str.split` gives, twenty times faster, for texts without `_ODD_SPACE`."""
+    """The count that `str.split` gives, without making each word."""
     nothing, space = pa.array(["", " "], texts.type)
     spaced = pc.binary_join_element_wise(nothing, texts.fill_null(""), space)  # none is empty
     _, offsets, data = spaced.buffers()
     edges = np.frombuffer(offsets, np.int64)[: len(texts) + 1]
     ink = np.frombuffer(data, np.uint8)[: edges[-1]] > ord(" ")
     starts = np.append(ink[1:] > ink[:-1], False)
-    return list(np.add.reduceat(starts, edges[:-1], dtype=np.int32).tolist())
+    counts: list[int] = np.add.reduceat(starts, edges[:-1], dtype=np.int32).tolist()
+    for place in _matching(texts, _ODD_SPACE).to_pylist():
+        counts[place] = len(texts[place].as_py().split())
+    return counts
 
 
 def masked(
@@ -65,30 +65,36 @@ def masked(
 ) -> "pd.Series[str]":
     """What raters see in place of each text; null where they see the text itself."""
     shown: list[str | None] = [None] * len(texts)
-    authors = models.tolist()
+    authors, start = models.tolist(), 0
+    signs = masking.signs({*authors, *families.values()})
 
     def hide(text: str, row: int) -> str | None:
         return masked_text(text, authors[row], families.get(authors[row]))
 
-    for number, batch in enumerate(batches(texts)):
-        start = number * BATCH
+    for batch in batches(texts):
         rows = {
             row
-            for line, row in _suspect_lines(batch)
+            for line, row in _suspect_lines(batch, *signs)
             if line.lower().endswith(masking.SIGNED) or hide(line, start + row)
         }
         for row in rows:
             shown[start + row] = hide(batch[row].as_py(), start + row)
+        start += len(batch)
     return pd.Series(shown, texts.index, dtype="str")
 
 
-def _suspect_lines(texts: Any) -> Iterator[tuple[str, int]]:
+def _suspect_lines(texts: Any, opener: str, evidence: str) -> Iterator[tuple[str, int]]:
     """Each line that may name its author, with its text's place."""
-    places = pc.indices_nonzero(pc.match_substring_regex(texts, masking.MAY_NAME))
+    places = _matching(texts, opener)
     split = pc.split_pattern(texts.take(places), "\n")
     lines, owners = pc.list_flatten(split), places.take(pc.list_parent_indices(split))
-    suspect = pc.match_substring_regex(lines, masking.MAY_NAME)
-    return zip(lines.filter(suspect).to_pylist(), owners.filter(suspect).to_pylist(), strict=True)
+    suspect = _matching(lines, opener)
+    suspect = suspect.take(_matching(lines.take(suspect), evidence))
+    return zip(lines.take(suspect).to_pylist(), owners.take(suspect).to_pylist(), strict=True)
+
+
+def _matching(texts: Any, pattern: str) -> Any:
+    return pc.indices_nonzero(pc.match_substring_regex(texts, pattern))
 
 
 def masked_text(text: str | None, model: str, family: str | None) -> str | None:

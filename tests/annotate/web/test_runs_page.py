@@ -32,7 +32,9 @@ def test_a_verdict_stands_on_the_readers_sides_beside_the_humans(study, api, cli
         side = better(texts["a"]["raw"], texts["b"]["raw"]).upper()
         assert f"judy chose Answer {side} below" in page
         assert re.search(rf">{side}</td><td[^>]*>{7 if call['winner'] == 'a' else 4}<", page)
-        assert (f'ann</td><td class="short" data-name="Verdict">{side}<' in page) != ("Nobody has labelled" in page)
+        assert (f'ann</td><td class="short" data-name="Verdict">{side}<' in page) != (
+            "Nobody has labelled" in page
+        )
         assert "zqalpha" not in page
         labelled += "ann</td>" in page
     assert labelled in (3, 4)
