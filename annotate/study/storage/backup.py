@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from annotate.errors import PairjuryError
-from annotate.study.storage.database import Database, migrate, run
+from annotate.study.storage.database import Database, add_tuples, migrate, run
 
 BATCH = 5000
 
@@ -27,9 +27,13 @@ def write(database: Database, settings: bytes, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup") as scratch:
         draft = Database(Path(scratch, "draft"))
         try:
-            with database.read() as source, draft.write() as target:
-                migrate(target, run(source, "SELECT * FROM alembic_version").scalar_one())
-                _copy(source, target)
+            if database.engine.name == "sqlite":
+                database.copy_sqlite(Path(scratch, "draft"))
+            else:
+                with database.read() as source, draft.write() as target:
+                    migrate(target, run(source, "SELECT * FROM alembic_version").scalar_one())
+                    _copy(source, target)
+            with draft.write() as target:
                 run(target, "CREATE TABLE backup (settings BLOB NOT NULL)")
                 run(target, "INSERT INTO backup VALUES (:settings)", settings=settings)
         finally:
@@ -63,8 +67,8 @@ def _copy(source: Connection, target: Connection) -> None:
     for table in schema.sorted_tables:
         target.execute(table.delete())  # what the migrations put there
         rows = source.execute(table.select().execution_options(yield_per=BATCH))
-        for batch in rows.mappings().partitions():
-            target.execute(table.insert(), list(map(dict, batch)))
+        for batch in rows.partitions():
+            add_tuples(target, table.name, table.columns.keys(), list(map(tuple, batch)))
         if target.engine.name == "postgresql" and table.autoincrement_column is not None:
             key = table.autoincrement_column
             counter = sa.func.pg_get_serial_sequence(f'"{table.name}"', key.name)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnDefault, Connection
 from sqlmodel import SQLModel
 
 from annotate.files.exports import tuples
-from annotate.study.storage.database import run
+from annotate.study.storage.database import add_tuples, run
 
 BATCH = 10_000
 
@@ -28,10 +28,12 @@ def add_rows(
     stored = SQLModel.metadata.tables[str(table.__tablename__)]
     defaults = {c.name: c.default.arg for c in stored.c if isinstance(c.default, ColumnDefault)}
     rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
-    names = ", ".join(f'"{name}"' for name in rows.columns)
-    marks = ", ".join(["?" if db.dialect.paramstyle == "qmark" else "%s"] * len(rows.columns))
+    # SQLite's driver takes several times as long over a null or a boolean as over a number.
+    rows = rows.dropna(axis="columns", how="all")
+    if db.dialect.name == "sqlite":
+        rows = rows.astype(dict.fromkeys(rows.select_dtypes(bool), "Int8"))
     for batch in batches(rows, which):
-        db.exec_driver_sql(f"INSERT INTO {stored.name} ({names}) VALUES ({marks})", tuples(batch))
+        add_tuples(db, stored.name, list(rows.columns), tuples(batch))
 
 
 def batches(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:

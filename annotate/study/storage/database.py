@@ -77,6 +77,11 @@ class Database:
         """Leave no trace in SQLite's files of text that was overwritten."""
         self._on_sqlite("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def copy_sqlite(self, path: Path) -> None:
+        """Write SQLite's database, as it is at one moment, to a new file. Writers need not wait."""
+        with self._connection() as db:
+            run(db, "VACUUM INTO :path", path=str(path))
+
     def _on_sqlite(self, *statements: str) -> None:
         if self.engine.name == "sqlite":
             with self._writing, self._connection() as db:
@@ -155,6 +160,15 @@ def run_many(db: Connection, sql: str, rows: Sequence[Mapping[Any, object]]) -> 
 def add(db: Connection, table: type[SQLModel], rows: Sequence[Mapping[Any, object]]) -> None:
     if rows:
         db.execute(sa.insert(table), rows)
+
+
+def add_tuples(
+    db: Connection, table: str, columns: Sequence[str], rows: list[tuple[Any, ...]]
+) -> None:
+    """Straight to the driver, which takes half the time of `add`."""
+    names = ", ".join(f'"{name}"' for name in columns)
+    marks = ", ".join(["?" if db.dialect.paramstyle == "qmark" else "%s"] * len(columns))
+    db.exec_driver_sql(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', rows)
 
 
 @cache

@@ -1,9 +1,11 @@
 """Upload files, see how they were understood, and import them."""
 
 import io
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotate.files import containers, reading
 from annotate.study import importing
@@ -39,6 +41,7 @@ def step(lead: Lead) -> str | None:
         "Files", containers.SUFFIXES, accept_multiple_files=True, key=f"upload {round_}"
     )
     if not uploads:
+        st.session_state.pop("read", None)
         return None
     with st.expander("Options: --map, --encoding and --repeats"):
         maps = st.text_input(
@@ -55,22 +58,34 @@ def step(lead: Lead) -> str | None:
             _REPEATS.__getitem__,
         )
     with parts.attempt():
-        mapping = reading.parse_mapping(reading.typed_entries(maps))
-        found = [
-            table
-            for upload in uploads
-            for table in reading.read_sheets(
-                upload.name, io.BytesIO(upload.getvalue()), mapping, encoding.strip() or None
-            )
-        ]
+        found = _read(uploads, maps, encoding)
         if st.session_state.get("import"):
             report = importing.store(lead.study, found, repeats=repeats)
             st.session_state["uploads"] = round_ + 1
+            del st.session_state["read"]
             st.session_state["advance"] = any(file.table == "responses" for file in report)
             parts.done(f"Imported {sum(file.new + file.replaced for file in report):,} rows.")
         _preview(found, importing.store(lead.study, found, repeats=repeats, dry_run=True))
         st.button("Import", type="primary", key="import")
     return "importing"
+
+
+def _read(uploads: Sequence[UploadedFile], maps: str, encoding: str) -> list[reading.Table]:
+    """Kept from the preview for the import, which would otherwise read it all again."""
+    asked = [upload.file_id for upload in uploads], maps, encoding
+    if st.session_state.get("read", [None])[0] != asked:
+        mapping = reading.parse_mapping(reading.typed_entries(maps))
+        st.session_state["read"] = (
+            asked,
+            [
+                table
+                for upload in uploads
+                for table in reading.read_sheets(
+                    upload.name, io.BytesIO(upload.getvalue()), mapping, encoding.strip() or None
+                )
+            ],
+        )
+    return list(st.session_state["read"][1])
 
 
 def _preview(found: list[reading.Table], report: list[importing.Imported]) -> None:
