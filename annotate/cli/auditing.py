@@ -85,7 +85,10 @@ def pick(
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Send people the pairs on which judges flip, split or contradict a verifier."""
+    """Send people the pairs that judges contest.
+
+    Those are the pairs on which judges flip, split or contradict a verifier.
+    """
     from annotate.cli import output
     from annotate.files import exports, writing
     from annotate.study.audits import picking

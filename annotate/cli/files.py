@@ -41,7 +41,7 @@ def import_files(
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Import responses, models, labels, judgments or filled-in workbooks."""
+    """Import responses, models, labels, judgments or workbooks."""
     from annotate.cli import output, screens
     from annotate.files import reading
     from annotate.study import importing
@@ -115,7 +115,7 @@ def workbook(
     pairs: Annotated[int, typer.Option(min=1, max=2000, help="Pairs in each workbook.")] = 50,
     days: Annotated[int, typer.Option(min=1, max=365, help="How long they are reserved.")] = 14,
 ) -> None:
-    """Write a blinded Excel workbook for each person who labels offline."""
+    """Write blinded Excel workbooks for people who label offline."""
     from annotate.cli import output
     from annotate.errors import PairjuryError
     from annotate.files import writing

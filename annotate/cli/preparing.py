@@ -20,8 +20,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     from annotate.cli import output
     from annotate.study.study import Study
 
-    Study.create(folder)
-    output.say(f"Started a study in {folder}. Its settings and instructions are in study.toml.")
+    settings = Study.create(folder).settings_path
+    output.say(f"Started a study. Its settings and instructions are in {settings}.")
     output.say("Next, in that folder: `pairjury import FILE`, or `pairjury serve` for the browser.")
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from analysis.wording import counted, listed
 from annotate.study import browsing
 from annotate.study.runs import record
-from annotate.web.lead import parts, runs_reader
+from annotate.web.lead import call_reader, parts
 from annotate.web.lead.context import Lead
 
 MOST_LISTED = 500
@@ -41,7 +41,7 @@ def page(lead: Lead) -> None:
     if calls.empty:
         parts.say("No call fits.")
         return
-    runs_reader.show(lead, about, _chosen(lead, calls, f"calls {title} {prompt} {failures}"))
+    call_reader.show(lead, about, _chosen(lead, calls, f"calls {title} {prompt} {failures}"))
 
 
 def _overview(runs: pd.DataFrame) -> pd.DataFrame:

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from annotate.web.lead.context import Lead
-from annotate.web.lead.setup import files, invitations, rules, sample, texts
+from annotate.web.lead.setup import families, files, instructions, invitations, rules, sample
 
 # Each step returns what would be left undone by going on, if anything.
 _STEPS: dict[str, Callable[[Lead], str | None]] = {
     "1 · Files": files.step,
-    "2 · Families": texts.families,
-    "3 · Instructions": texts.instructions,
+    "2 · Families": families.step,
+    "3 · Instructions": instructions.step,
     "4 · Rules": rules.step,
     "5 · Sample": sample.step,
     "6 · People": invitations.step,

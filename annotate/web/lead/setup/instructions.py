@@ -1,0 +1,26 @@
+"""Edit what annotators read first."""
+
+import streamlit as st
+
+from annotate.study import editing
+from annotate.web.lead import parts
+from annotate.web.lead.context import Lead
+
+
+def step(lead: Lead) -> str | None:
+    with st.form("instructions", border=False):
+        text = st.text_area(
+            "What annotators read before their first pair, in Markdown",
+            lead.study.settings.instructions,
+            height=260,
+        )
+        if st.form_submit_button("Save the instructions", type="primary"):
+            editing.change_settings(lead.study, {"instructions": text}, lead.member.id)
+            named = editing.names_in_instructions(lead.study, lead.results.models)
+            st.session_state["advance"] = not named
+            parts.done(
+                "The instructions are saved. Annotators see them when they next load the page."
+            )
+    if named := editing.names_in_instructions(lead.study, lead.results.models):
+        parts.say(f"The instructions name {', '.join(named)}. Annotators will read that.", "bad")
+    return "saving"
