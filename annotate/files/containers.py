@@ -70,7 +70,7 @@ def _text(suffix: str, file: IO[bytes], encoding: str | None, known: Collection[
         text.seek(0)
         if head.startswith("\ufeff"):
             head = head[len(text.read(1)) :]
-        if suffix not in (".csv", ".tsv") and head.lstrip()[:1] in ("[", "{"):
+        if _is_json(suffix, head):
             by_line = objects.is_lines(head, named=suffix in (".jsonl", ".ndjson"))
             sheet = objects.lines(_lines(text)) if by_line else objects.document(text.read())
         else:
@@ -80,6 +80,12 @@ def _text(suffix: str, file: IO[bytes], encoding: str | None, known: Collection[
     if not encoding and not used.startswith("utf"):
         sheet.notes.append(f"Read as {used}. If letters look wrong, name another --encoding.")
     return sheet
+
+
+def _is_json(suffix: str, head: str) -> bool:
+    """In a file named as JSON, a comment or a fence at the top is a fault, and no CSV header."""
+    lines = head.splitlines() if "json" in suffix else [head]
+    return suffix not in (".csv", ".tsv") and any(line.lstrip()[:1] in ("[", "{") for line in lines)
 
 
 def _encoding(head: bytes) -> str:

@@ -21,7 +21,7 @@ A red cell still needs filling in.
 A long pair runs on over several rows: read all its parts. Leave the last column as it is.
 Save the file and send it back. You can send it again when you have done more."""
 
-_WIDTHS = {"Pair": 9, "Prompt": 40, "Answer A": 58, "Answer B": 58}
+_WIDTHS = {"Pair": 12, "Prompt": 40, "Answer A": 58, "Answer B": 58}
 _WIDTHS |= {"Choice": 9, "Confidence": 12, "Note": 26, WORKBOOK_ID: 12}
 # A row is at most 409 points high, and a spreadsheet hides the text that does not fit.
 _LINES, _LINE_POINTS = 25, 15

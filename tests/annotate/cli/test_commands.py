@@ -84,3 +84,9 @@ assert exchange.exchange(study, member, exchange.Request(opening=True))["pairs"]
 assert not {{"pandas", "alembic", "scipy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_plan_says_when_the_prompts_are_too_few(cli, study):
+    fill(study, prompts=40)
+    assert "and there are 40" in cli("plan", "--study", study.folder).out
+    assert "and there are" not in cli("plan", "--half-width", 0.3, "--study", study.folder).out

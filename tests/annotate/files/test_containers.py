@@ -143,6 +143,7 @@ def test_each_sheet_is_a_table_and_others_are_counted():
     ("name", "content", "said"),
     [
         ("a.csv", "", "no rows"),
+        ("a.jsonl", '# answers\n{"a":1,"b":2}', "line 1, column 1 is not valid JSON"),
         ("a.csv", f'{HEADER}\n1,x,y,a,"one\ntwo"\n2,x,y,c,p\n3,x,y,d,p', "line 4 .* line 5"),
         ("a.csv", f"{HEADER}\n1,x,y,a,p,q\n2,x,y,a,p,q", "line 2, line 3: there are more cells"),
         ("a.csv", f'{HEADER}\n1,x,y,a,"p\n2,x,y,a,q', "line 2: a quoted cell"),
