@@ -3,8 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
+from annotate.errors import PairjuryError
+
 LOOPBACK, PORT = "127.0.0.1", 8501
 _FILE = ".address"
+
+
+def checked(url: str | None) -> str | None:
+    if url is not None and not url.startswith(("http://", "https://")):
+        raise PairjuryError(f"The address {url} must start with http:// or https://.")
+    return url
 
 
 def remember(folder: Path, url: str) -> None:

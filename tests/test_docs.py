@@ -39,7 +39,7 @@ def test_the_first_study(clone, cli):
 
 
 def test_the_python_examples(clone, visit, api, monkeypatch, capsys):  # noqa: F811
-    monkeypatch.setattr(background.serve, "__defaults__", ("127.0.0.1", 0, None))
+    monkeypatch.setattr(background.serve.__wrapped__, "__defaults__", ("127.0.0.1", 0, None))
     starting, serving, screening, judging, alone = examples("python.md", "python")
     names = {}
     exec(starting + serving, names)

@@ -53,7 +53,7 @@ def perform(
     if dry_run:
         (output.as_json if json else run_screens.preview)(summaries.preview(study, stages))
         return None
-    with run_screens.progress() as watch, run_screens.interruptible() as interrupted:
+    with run_screens.progress() as watch, driving.interruptible() as interrupted:
         summary = driving.carry_out(
             study, stages, max_cost=max_cost, watch=watch, interrupted=interrupted
         )

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate import address
+from annotate.errors import PairjuryError
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -37,9 +40,10 @@ HERE = Path()
 
 
 def checked_url(url: str | None) -> str | None:
-    if url is not None and not url.startswith(("http://", "https://")):
-        raise typer.BadParameter("it must start with http:// or https://")
-    return url
+    try:
+        return address.checked(url)
+    except PairjuryError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def opened(folder: Path) -> "Study":

@@ -80,6 +80,8 @@ def _column(values: list[Any], index: "pd.Index[Any]") -> "pd.Series[Any]":
 def _plain(value: Any) -> Any:
     if value is None or isinstance(value, str | list | dict):
         return value
+    if isinstance(value, bytes):  # as some programs write text into Parquet
+        return value.decode(errors="surrogateescape")
     return spelled(value) if value == value else None
 
 

@@ -40,9 +40,18 @@ def prompt(said: Sequence[Message]) -> str:
 def in_prompt(stored: str) -> list[Message]:
     """The conversation that a stored prompt holds. Any other text holds none."""
     try:
-        return messages(stored)
+        return messages(list(map(_spoken, json.loads(stored))))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return []
+
+
+def _spoken(message: dict[str, Any]) -> dict[str, Any]:
+    """A call to a tool has no content, so it is shown whole. Data with a `from` is no message."""
+    if "role" not in message and message["from"] not in (*_ROLES, *_ROLES.values(), "system"):
+        raise LookupError
+    if message.get("role") == "assistant" and "content" not in message:
+        return message | {"content": json.dumps(message, ensure_ascii=False)}
+    return message
 
 
 def questions(asked: Sequence[str]) -> str:

@@ -106,7 +106,7 @@ def read_files(
 ) -> list[Table]:
     found, problems = [], []
     for number, given in enumerate(files, 1):
-        name = f"DataFrame {number}" if isinstance(given, pd.DataFrame) else str(given)
+        name = str(given) if isinstance(given, str | Path) else f"{type(given).__name__} {number}"
         try:
             with about(name), _opened(given) as file:
                 found += read_sheets(name, file, mapping, encoding)
@@ -124,10 +124,13 @@ def read_files(
 
 
 def _opened(given: str | Path | pd.DataFrame) -> IO[bytes]:
+    if isinstance(given, str | Path):
+        return Path(given).expanduser().open("rb")
     if not isinstance(given, pd.DataFrame):
-        return Path(given).open("rb")
+        raise TableError("give each file as a path or a DataFrame, in an argument of its own.")
+    named = any(name and name not in given for name in given.index.names)
     try:
-        return io.BytesIO(given.to_parquet(index=any(given.index.names)))
+        return io.BytesIO(given.to_parquet(index=named))
     except (ValueError, TypeError, NotImplementedError, OverflowError) as error:
         cause = f"{error.args[-1]!s:.200}"
         raise TableError(f"each column needs its own name and one type. {cause}.") from None

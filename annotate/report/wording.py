@@ -71,5 +71,5 @@ def leader(estimates: pd.DataFrame) -> str:
     rivals = "any other model" if len(close) == len(others) > 1 else listed(close)
     return (
         f"{name} has the highest win rate, {rate}, but the labels so far do not show that it "
-        f"beats {rivals}."
+        f"beats {rivals} head to head."
     )

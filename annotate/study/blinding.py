@@ -11,7 +11,7 @@ from annotate.study.masking import mask
 from annotate.study.storage.database import run
 
 # A role can be anything, a model's name included, so only these words are ever shown.
-_ROLES = {"user": "User", "system": "System", "developer": "System"}
+_HEADINGS = {"user": "User", "system": "System", "developer": "System"}
 
 
 class Shown(NamedTuple):
@@ -72,6 +72,6 @@ def shown_turns(prompt: str, names: Sequence[str | None]) -> list[tuple[str, str
 def turns(prompt: str) -> list[tuple[str, str]]:
     """A prompt as (role, text): a list of messages is a conversation, anything else one turn."""
     said = conversations.in_prompt(prompt)
-    return [(_ROLES.get(m["role"], "Assistant"), m["content"]) for m in said] or [
+    return [(_HEADINGS.get(m["role"], "Assistant"), m["content"]) for m in said] or [
         ("Prompt", prompt)
     ]

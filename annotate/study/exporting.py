@@ -58,7 +58,8 @@ def table(
 
 def write(results: Results, name: str, path: Path, **choices: bool) -> pd.DataFrame:
     """Write a table, and return its rows. An earlier export is replaced, but never an input."""
-    imported = {PurePath(file).name for file in results.query("SELECT name FROM source")["name"]}
+    sources = results.query("SELECT name FROM source")["name"]
+    imported = {PurePath(source.partition(", sheet ")[0]).name for source in sources}
     if path.name in imported and path.is_file() and not reading.is_export(path):
         raise PairjuryError(
             f"{path} is a file that this study imported, and the export would replace it. "

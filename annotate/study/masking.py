@@ -64,6 +64,7 @@ _I_AM = (
     *("ich hei(?:ß|ss)e", "ich wurde", "mein Name ist", "我是", "我叫", "我的名字[是叫]"),
     *("我(?=由)", "私は", "私の名前は", "僕は", "わたしは"),
 )
+_NAMED = "called|named|known as|llamad[oa]|appelée?|namens|名叫|名为"
 _AS = ("as", "como", f"en tant qu(?:e|{_IS})", "als", "作为")
 _MY = "my (?:creator|developer|maker|training|(?:underlying|base) model)s?"
 _GREETINGS = ("hello[,!] [Tt]his is", "hi[,!] [Tt]his is")
@@ -73,7 +74,13 @@ _OPENER = re.compile(
     f"(?<![{_LETTER}])(?:"
     + "|".join(
         first + phrase[1:]
-        for phrase in (*_I_AM, *_GREETINGS, *(f"{end}\n\n?" for end in SIGNED), *_AS, _MY)
+        for phrase in (
+            *_I_AM,
+            *_GREETINGS,
+            *(f"{end}(?: *\r?\n){{1,2}}" for end in SIGNED),
+            *_AS,
+            _MY,
+        )
         for first in {phrase[0].lower(), phrase[0].upper()}
     )
     + f"){_END}(?! (?:as|to|of|if|it|well) )"
@@ -91,7 +98,7 @@ _AI = (
     r"|künstliche Intelligenz|语言模型|大模型|人工智能|智能助手|言語モデル|人工知能"
 )
 _VOCABULARY = {
-    "am": rf"[.!]? ?(?:{'|'.join(_I_AM)})|called|named|known as|llamado|appelé|namens|名叫|名为",
+    "am": rf"[.!]? ?(?:{'|'.join(_I_AM)})|{_NAMED}",
     "ai": _AI,
     "thing": r"model|assistant|architecture|modelo|asistente|modèle|Assistent|助手|アシスタント",
     "made": rf"{_MADE}|based|(?:cre|desarroll|entren|diseñ|bas)ad[oa]|(?:créé|développé|conçu)e?"
@@ -113,9 +120,8 @@ _VOCABULARY = {
 }
 _TERM = re.compile("|".join(f"(?P<{k}>(?:{v}){_END})" for k, v in _VOCABULARY.items()), re.I)
 _GAP = re.compile(r'[ \u00a0*_`"“”«»「」]{0,8}')
-_FIRST_PERSON = re.compile(
-    r"[^.!?\n。]*?(?:\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我)|(?<=我)|(?<=I am)|(?<=I.m)"
-)
+_ME = r"\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我"
+_FIRST_PERSON = re.compile(rf"[^.!?\n。]*?(?:{_ME})|(?<=我)|(?<=I am)|(?<=I.m)")
 _MADE_ME = re.compile(r" (?:has |who )?(?:(?:creat|develop|train|design|programm)ed|built) me\b")
 _OWNS = re.compile(rf"{_IS}s|-[a-z]|[的のがをに]|で(?!す)|と(?![申言い])")
 _CJK = "[\u3000-\u9fff]"
@@ -160,9 +166,9 @@ def signs(own_names: Iterable[str]) -> tuple[str, str]:
     masks only the lines that match both, so a new kind of opener or of evidence belongs here too.
     """
     opener = (
-        f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS))}|{'$|'.join(SIGNED)}$)"
+        f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS))}|(?:{'|'.join(SIGNED)})\\s*$)"
         "|ed me|built me|(?i:(?:^|[^a-z])(?:as|como|als)[^a-z]|en tant qu|作为)"
-        r".*(?:\b(?:I|[Mm][ye]|yo|no|puedo|je|j|ich)\b|我)"
+        f".*(?:{_ME}|(?i:{_NAMED}))"
     )
     own = {words[0] for words in _words_of(own_names)}
     evidence = "|".join([*own, _ASSISTANTS, _MAKERS, re.escape(MASK), *SIGNED, _CJK])

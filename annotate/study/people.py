@@ -31,7 +31,8 @@ def invite(study: Study, name: str, *, lead: bool = False) -> str:
         raise PairjuryError(f"A name needs 1 to {MAX_NAME} printable characters, on one line.")
     with study.database.write() as db:
         if not find(db, name):
-            for other in run(db, "SELECT name FROM person").scalars().all():
+            # Under two spellings, one annotator could give a pair two of its labels.
+            for other in [] if lead else run(db, "SELECT name FROM person").scalars().all():
                 if other.casefold() == name.casefold():
                     raise PairjuryError(
                         f"{other} is in this study already. Spell it that way for another link, "

@@ -10,6 +10,7 @@ from annotate import address
 from annotate.errors import PairjuryError
 from annotate.files.writing import write_atomically
 from annotate.study import decisions, settings
+from annotate.study.arguments import checked
 from annotate.study.storage import backup
 from annotate.study.storage.database import REVISIONS, URL_VARIABLE, Database, migrate, run
 
@@ -46,9 +47,10 @@ class Study:
         return f"Study.open({str(self.folder)!r})"
 
     @classmethod
+    @checked
     def open(cls, folder: str | Path = ".") -> Self:
         """Open a study. One that an earlier release wrote is backed up, and then migrated."""
-        folder = Path(folder).absolute()
+        folder = Path(folder).expanduser().absolute()
         database = _database(folder)
         if not (folder / "study.toml").is_file():
             near = min((file.parent for file in folder.glob("*/study.toml")), default=None)
@@ -70,9 +72,10 @@ class Study:
         return cls(folder, database)
 
     @classmethod
+    @checked
     def create(cls, folder: str | Path, *, restore: Path | None = None) -> Self:
         """Start a study, empty or from a backup. A study.toml in the folder is never replaced."""
-        folder = Path(folder).absolute()
+        folder = Path(folder).expanduser().absolute()
         database, settings_path = _database(folder), folder / "study.toml"
         if _revision(folder, database) or (restore and settings_path.exists()):
             place = folder if settings_path.exists() else database.name
@@ -83,7 +86,7 @@ class Study:
         database.use_wal()
         with database.write() as db:
             if restore:
-                content = backup.read(restore, db)
+                content = backup.read(restore.expanduser(), db)
             else:
                 migrate(db)
                 content = settings.TEMPLATE.read_bytes()
@@ -91,9 +94,10 @@ class Study:
                 write_atomically(settings_path, content)
         return cls(folder, database)
 
+    @checked
     def back_up(self, path: Path | None = None) -> Path:
         """Write the whole study to one new file, for `Study.create(folder, restore=path)`."""
-        path = path or backup.default_path(self.folder)
+        path = path.expanduser() if path else backup.default_path(self.folder)
         backup.write(self.database, self.settings_path.read_bytes(), path)
         return path
 
@@ -129,6 +133,7 @@ class Study:
         self.reload_settings()
         return Results(self.database, self.settings)
 
+    @checked
     def import_files(
         self,
         *files: "str | Path | pd.DataFrame",
@@ -146,6 +151,7 @@ class Study:
         found = reading.read_files(files, mapping, encoding)
         return pd.DataFrame(importing.store(self, found, repeats=repeats, dry_run=dry_run))
 
+    @checked
     def sample(
         self,
         pairs: int,
@@ -162,24 +168,28 @@ class Study:
             self, pairs, by=_several(by), labels_per_pair=labels_per_pair, seed=seed
         )
 
+    @checked
     def invite(self, name: str, *, lead: bool = False, url: str | None = None) -> str:
         """A personal link, to `url` or else to where the study was last served."""
         from annotate.study import people
 
-        return people.link(url or address.last(self.folder), people.invite(self, name, lead=lead))
+        base = address.checked(url) or address.last(self.folder)
+        return people.link(base, people.invite(self, name, lead=lead))
 
     def status(self) -> "Progress":
-        """How far the study has come, and its next step."""
+        """How far the study has come, and its next step. It applies any screening that is due."""
         from annotate.study import progress
 
         return progress.reviewed(self)
 
+    @checked
     def overrule(self, name: str, ruling: Literal["keep", "exclude", "rules"], reason: str) -> None:
         """Keep or exclude an annotator whatever the screening says, or leave it to the rules."""
         from annotate.study.labelling import review
 
         review.overrule(self, name, ruling, reason)
 
+    @checked
     def judge(
         self,
         *names: str,
@@ -196,15 +206,23 @@ class Study:
         stages = panel.stages(panel.seated(self.settings, names, repeats=repeats), Scope(sample))
         if dry_run:
             return summaries.preview(self, stages)
-        summary = driving.carry_out(self, stages, max_cost=max_cost)
+        with driving.interruptible() as interrupted:
+            summary = driving.carry_out(self, stages, max_cost=max_cost, interrupted=interrupted)
+        if interrupted():
+            raise KeyboardInterrupt
         if summary.problems:
             raise PairjuryError(" ".join(summary.problems))
         return summary
 
+    @checked
     def agreement(self, by: str | Sequence[str] = (), *, screen: bool = True) -> "Agreement":
         """`analysis.agreement`, under the rules in study.toml."""
-        return self.results().agreement(_several(by), screen=screen)
+        from annotate.files.reading import about
 
+        with about("--by"):
+            return self.results().agreement(_several(by), screen=screen)
+
+    @checked
     def audit(
         self,
         by: str | Sequence[str] = (),
@@ -218,6 +236,7 @@ class Study:
             _several(by), reconcile=reconcile, screen=screen, thorough=thorough
         )
 
+    @checked
     def report(self, by: str | Sequence[str] = (), *, thorough: bool = False) -> "Report":
         """The audit as the Judges page has it. A notebook shows it, and `.html()` is the file."""
         from annotate.study.audits.evidence import Asked
@@ -225,13 +244,16 @@ class Study:
 
         return Report(self.results().evidence, Asked(_several(by), thorough=thorough), self)
 
+    @checked
     def export(
         self, table: str, file: str | Path, *, texts: bool = False, pseudonymise: bool = False
     ) -> None:
         """Write a table to a .csv, .jsonl, .parquet, .xlsx or .json file."""
         from annotate.study import exporting
 
-        exporting.write(self.results(), table, Path(file), texts=texts, pseudonymise=pseudonymise)
+        exporting.write(
+            self.results(), table, Path(file).expanduser(), texts=texts, pseudonymise=pseudonymise
+        )
 
     def responses(self) -> "pd.DataFrame":
         """Every answer with its exact text, the text that raters see (`shown`), and its tags."""

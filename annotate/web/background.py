@@ -7,8 +7,10 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotate import address
 from annotate.address import LOOPBACK, PORT
 from annotate.errors import PairjuryError
+from annotate.study.arguments import checked
 from annotate.study.study import Study
 
 
@@ -27,8 +29,10 @@ class Server:
 _running: dict[Path, Server] = {}
 
 
+@checked
 def serve(study: Study, host: str = LOOPBACK, port: int = PORT, url: str | None = None) -> Server:
     """Start the app and return at once. Running the same cell again restarts it."""
+    address.checked(url)
     if earlier := _running.pop(study.folder, None):
         earlier.stop()
     process = subprocess.Popen(
@@ -39,10 +43,13 @@ def serve(study: Study, host: str = LOOPBACK, port: int = PORT, url: str | None 
         start_new_session=True,  # interrupting a cell must not stop the annotators
     )
     assert process.stdout
-    if not (said := process.stdout.readline().strip()).startswith("http"):
-        process.communicate()
-        raise PairjuryError(said or "The server could not start. Its log says why.")
-    _running[study.folder] = Server(study.invite("lead", lead=True, url=said), process)
+    try:
+        if not (said := process.stdout.readline().strip()).startswith("http"):
+            raise PairjuryError(said or "The server could not start. Its log says why.")
+        _running[study.folder] = Server(study.invite("lead", lead=True, url=said), process)
+    except BaseException:
+        Server("", process).stop()
+        raise
     return _running[study.folder]
 
 

@@ -9,7 +9,7 @@ from annotate.files.cells import BATCH
 from annotate.files.exports import records
 from annotate.study.importing.counts import Counts
 from annotate.study.importing.texts import excerpt
-from annotate.study.storage.bulk import add_rows, batches, query
+from annotate.study.storage.bulk import add_rows, chunks, query
 from annotate.study.storage.database import run, run_many
 from annotate.study.storage.schema import Pair, Prompt, Response, Tag
 
@@ -110,7 +110,7 @@ def store_responses(db: Connection, rows: pd.DataFrame) -> tuple["pd.Series[int]
     add_rows(db, Response, values, new)
     fields = ", ".join(f"{name} = coalesce(:{name}, {name})" for name in _FACTS)
     updates = values[_FACTS].assign(id=stored["id"].astype("Int64"))
-    for batch in batches(updates, filled):
+    for batch in chunks(updates, filled):
         run_many(db, f"UPDATE response SET {fields} WHERE id = :id", records(batch))
     run_many(
         db,

@@ -75,7 +75,7 @@ def masked(
         rows = {
             row
             for line, row in _suspect_lines(batch, *signs)
-            if line.lower().endswith(masking.SIGNED) or hide(line, start + row)
+            if line.lower().rstrip().endswith(masking.SIGNED) or hide(line, start + row)
         }
         for row in rows:
             shown[start + row] = hide(batch[row].as_py(), start + row)

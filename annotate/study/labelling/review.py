@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Literal
 
 import pandas as pd
 from sqlalchemy import Connection
@@ -21,8 +21,6 @@ def overrule(
     study: Study, name: str, ruling: Ruling, reason: str, lead_id: int | None = None
 ) -> None:
     """Keep or exclude someone whatever the rules say, or leave it to the `rules` again."""
-    if ruling not in get_args(Ruling):
-        raise PairjuryError(f"A ruling is one of {', '.join(get_args(Ruling))}.")
     if not reason.strip():
         raise PairjuryError("Give a reason. It is kept with the study's results.")
     with study.database.write() as db:

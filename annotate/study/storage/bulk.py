@@ -32,11 +32,11 @@ def add_rows(
     rows = rows.dropna(axis="columns", how="all")
     if db.dialect.name == "sqlite":
         rows = rows.astype(dict.fromkeys(rows.select_dtypes(bool), "Int8"))
-    for batch in batches(rows, which):
+    for batch in chunks(rows, which):
         add_tuples(db, stored.name, list(rows.columns), tuples(batch))
 
 
-def batches(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:
+def chunks(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:
     """A few rows at a time, so that the texts are never all held twice."""
     chosen = np.full(len(rows), True) if which is None else which.to_numpy(dtype=bool)
     for start in range(0, len(rows), BATCH):

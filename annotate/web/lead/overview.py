@@ -95,6 +95,8 @@ def _standing(lead: Lead) -> None:
     )
     if len(rates) and len(duels):
         rates = rates.sort_values("estimate", ascending=False)
+        if len(duels) > figures.MOST_ROWS:
+            duels = duels.sort_values("n", ascending=False, kind="stable")
         parts.draw([figures.ranked(rates, "subject"), figures.ranked(duels, "subject")])
     with st.expander("By the consensus, and in pairs"):
         parts.table(summaries.win_rates(estimates))

@@ -75,7 +75,6 @@ def _votes(lead: Lead, pair: int) -> None:
     rows = {
         "Annotator": votes["annotator"].fillna("anonymous"),
         "Verdict": votes["winner"].map(_VERDICTS),
-        "Saw first": votes["turned"].map({True: "B", False: "A"}).where(votes["order_known"]),
         "Confidence": votes["confidence"],
         "Seconds": votes["seconds"].round().astype("Int64"),
         "Counts as": kind.mask(kind == "sample", "a vote").mask(
@@ -84,6 +83,10 @@ def _votes(lead: Lead, pair: int) -> None:
         "Note": votes["note"] + other_order.astype("str"),
     }
     parts.table(pd.DataFrame(rows))
+    if len(votes):
+        parts.say(
+            "A and B are as they stand below, whichever way round each person saw them.", "quiet"
+        )
     for row in browsing.passes(lead.study, pair).to_dict("records"):
         what = "Flagged" if row["flagged"] else "Skipped"
         parts.say(f"{what} by {row['annotator']}: {row['reason']}{_TURNED * row['turned']}")

@@ -22,8 +22,8 @@ def page(lead: Lead) -> None:
         return
     more = f" The first {MOST_LISTED} are listed." * (len(found) > MOST_LISTED)
     parts.say(f"{counted(len(found), 'pair')}.{more} Tick one to read it below.", "quiet")
-    ids = found["prompt_id"]
-    found = found.assign(place=ids.mask(ids.str.isdigit(), ids.str.zfill(20)))  # 2 before 10
+    padded = found["prompt_id"].str.replace(r"\d+", lambda digits: digits[0].zfill(20), regex=True)
+    found = found.assign(place=padded)  # p2 before p10
     listed = found.sort_values("place", kind="stable").head(MOST_LISTED)
     listed = listed.assign(order=browsing.scramble(lead.study, listed.index.tolist()))
     listed = listed.sort_values(["place", "order"])

@@ -1,5 +1,6 @@
 """The Python API, where it does more than the commands."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -25,7 +26,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(study):
     assert study.responses().empty
     with pytest.raises(PairjuryError, match="no table 'label'"):
         study.export("label", study.folder / "out.csv")
-    with pytest.raises(PairjuryError, match="keep, exclude, rules"):
+    with pytest.raises(PairjuryError, match="'keep', 'exclude' or 'rules'"):
         study.overrule("p", "drop", "Careless.")
     with pytest.raises(PairjuryError, match=r"--study .*study,"):
         Study.open(study.folder.parent)
@@ -50,6 +51,7 @@ def test_one_person_is_not_invited_under_two_spellings(study):
     assert study.invite("rater") != study.invite("rater")
     with pytest.raises(PairjuryError, match="rater is in this study already"):
         study.invite("Rater ")
+    assert study.invite("Lead") != study.invite("lead", lead=True)  # as every `serve` does
 
 
 def test_status_tells_excluded_labels_apart(study):
@@ -58,3 +60,28 @@ def test_status_tells_excluded_labels_apart(study):
     study.overrule("q", "exclude", "Asked to withdraw.")
     counts = study.status().counts
     assert (counts["labels"], counts["excluded_labels"]) == (10, 5)
+
+
+def test_arguments_are_held_to_their_types(study, tmp_path):
+    study.import_files(answers())
+    assert study.sample(np.int64(2), seed=np.int64(3)).seed == 3
+    assert study.results().query("SELECT seed FROM draw")["seed"].tolist() == [3]
+    assert Study.create(tmp_path / "copy", restore=str(study.back_up(str(tmp_path / "file"))))
+    for call, cause in (
+        (lambda: study.sample(2, labels_per_pair=1.5), "labels_per_pair"),
+        (lambda: study.import_files(answers(), repeats="NEW"), "'same' or 'new', not 'NEW'"),
+        (lambda: study.import_files([answers()]), "list 1: give each file"),
+        (lambda: study.judge(["judy"]), "names"),
+        (lambda: study.invite("p", url="example.org"), "http://"),
+    ):
+        with pytest.raises(PairjuryError, match=cause):
+            call()
+
+
+def test_an_export_does_not_replace_a_workbook_of_several_tables(study, tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as sheets:
+        answers().to_excel(sheets, sheet_name="answers", index=False)
+        pd.DataFrame([{"model": "x", "family": "f"}]).to_excel(sheets, index=False)
+    study.import_files(book)
+    with pytest.raises(PairjuryError, match="this study imported"):
+        study.export("consensus", book)

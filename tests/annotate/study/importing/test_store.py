@@ -148,9 +148,8 @@ def test_the_quick_search_misses_none_of_the_maskings_own_cases():
 
 
 WORDS = "I am|As|as an AI|als|作为|我|Regards,\n|\n|Claude|Wren|made by|OpenAI|trained me|,|I"
-WORDS += (
-    "|Zorblat|a model|an assistant|developed by|fine-tuned by|a chatbot|我是|I'm|wren|Hi, this is"
-)
+WORDS += "|Zorblat|a model|an assistant|developed by|fine-tuned by|a chatbot|我是|I'm|wren"
+WORDS += "|Hi, this is|named|namens|名为|Regards,  \r\n"
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS.split("|")), max_size=8).map(" ".join), min_size=30))

@@ -1,6 +1,9 @@
 """`pairjury judge`."""
 
 import json
+import signal
+import threading
+import time
 
 import pytest
 
@@ -200,3 +203,17 @@ def test_a_study_that_is_not_ready(study, api, cli):
     load(study, answers(2, list(FAMILIES)[:1]))
     assert "no pairs" in cli("judge", "--study", study.folder, code=1).err
     assert "no human sample" in cli("judge", "--study", study.folder, "--sample", code=1).err
+
+
+def test_an_interrupted_notebook_keeps_the_replies_that_it_paid_for(study, api):
+    def interrupting(request):
+        if request.number == 0:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.5)
+        return fairly(request)
+
+    configure(fill(study), api)
+    api.reply = interrupting
+    with pytest.raises(KeyboardInterrupt):
+        study.judge()
+    assert 0 < len(study.judgments()) == len(api.requests) < 36
