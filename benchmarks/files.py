@@ -5,6 +5,7 @@ names its maker. Each step runs in a process of its own, and is timed once that 
 the peer is. LABEL_STUDIO is its `label-studio` program; the two tools then take turns. Linux only.
 """
 
+import gc
 import json
 import os
 import random
@@ -18,7 +19,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from annotate import Study
+from annotate import Study, cli
 from annotate.files import reading
 from annotate.study import exporting, importing
 from annotate.study.masking import mask
@@ -48,6 +49,7 @@ def write_pairs(path: Path, count: int) -> None:
 
 
 def step(what: str, folder: Path) -> None:
+    gc.set_threshold(cli.GARBAGE_EVERY)
     study, held = Study.open(folder / "study"), [0.0]
     write = study.database.write
 
@@ -70,6 +72,7 @@ def step(what: str, folder: Path) -> None:
 
 
 def measured(what: str, folder: Path) -> dict[str, float]:
+    os.sync()  # or this step would wait for the disk to take the last one's writes
     printed = subprocess.check_output([sys.executable, "-m", "benchmarks.files", what, folder])
     return json.loads(printed)
 

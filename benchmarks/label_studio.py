@@ -59,6 +59,7 @@ def served(program: str, folder: Path) -> Iterator[httpx.Client]:
 def _imported(client: httpx.Client, tasks: list[dict]) -> tuple[str, float]:
     made = client.post("/projects/", json={"title": "pairs", "label_config": _SCREEN})
     project, body = f"/projects/{made.raise_for_status().json()['id']}", json.dumps(tasks).encode()
+    os.sync()
     began = time.perf_counter()
     reply = client.post(
         f"{project}/import", content=body, headers={"Content-Type": "application/json"}

@@ -9,6 +9,9 @@ import typer
 from annotate.cli import auditing, backups, files, judging, people, preparing, results, serving
 from annotate.errors import PairjuryError
 
+# By default Python looks for garbage every 700 objects, which is a tenth of a command's time.
+GARBAGE_EVERY = 50_000
+
 app = typer.Typer(
     help="Blinded human labels on pairs of model answers, and LLM judges checked against them.",
     no_args_is_help=True,
@@ -38,8 +41,7 @@ def _options(
 
 
 def main() -> None:
-    # By default Python looks for garbage every 700 objects, which is a tenth of a command's start.
-    gc.set_threshold(50_000)
+    gc.set_threshold(GARBAGE_EVERY)
     try:
         app()
     except (PairjuryError, OSError) as error:

@@ -68,7 +68,9 @@ _NAMED = "called|named|known as|llamad[oa]|appelée?|namens|名叫|名为"
 _AS = ("as", "como", f"en tant qu(?:e|{_IS})", "als", "作为")
 _MY = "my (?:creator|developer|maker|training|(?:underlying|base) model)s?"
 _GREETINGS = ("hello[,!] [Tt]his is", "hi[,!] [Tt]his is")
-SIGNED = ("regards,", "sincerely,")  # the only self-descriptions that run over two lines
+_BREAK = r"(?: *(?:\r\n?|\n)){1,2}"
+_SIGN_OFFS = (f"regards,{_BREAK}", f"sincerely,{_BREAK}")
+SIGN_OFF = f"(?i)(regards,|sincerely,){_BREAK}"  # the one opener that runs over a line's end
 # Branches that start with a plain letter let `re` pass over ordinary text several times faster.
 _OPENER = re.compile(
     f"(?<![{_LETTER}])(?:"
@@ -77,7 +79,7 @@ _OPENER = re.compile(
         for phrase in (
             *_I_AM,
             *_GREETINGS,
-            *(f"{end}(?: *\r?\n){{1,2}}" for end in SIGNED),
+            *_SIGN_OFFS,
             *_AS,
             _MY,
         )
@@ -166,12 +168,12 @@ def signs(own_names: Iterable[str]) -> tuple[str, str]:
     masks only the lines that match both, so a new kind of opener or of evidence belongs here too.
     """
     opener = (
-        f"(?im:{'|'.join((*_I_AM, _MY, *_GREETINGS))}|(?:{'|'.join(SIGNED)})\\s*$)"
+        f"(?i:{'|'.join((*_I_AM, _MY, *_GREETINGS, *_SIGN_OFFS))})"
         "|ed me|built me|(?i:(?:^|[^a-z])(?:as|como|als)[^a-z]|en tant qu|作为)"
         f".*(?:{_ME}|(?i:{_NAMED}))"
     )
     own = {words[0] for words in _words_of(own_names)}
-    evidence = "|".join([*own, _ASSISTANTS, _MAKERS, re.escape(MASK), *SIGNED, _CJK])
+    evidence = "|".join([*own, _ASSISTANTS, _MAKERS, re.escape(MASK), _CJK])
     evidence += f"|(?:^|[^a-z])(?:{_AI}|{_VOCABULARY['thing']}|developed|fine.*)(?:[^a-z]|$)"
     return _LOOK_AHEAD.sub("", opener), _LOOK_AHEAD.sub("", f"(?i){evidence}")
 

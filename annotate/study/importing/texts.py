@@ -72,12 +72,7 @@ def masked(
         return masked_text(text, authors[row], families.get(authors[row]))
 
     for batch in batches(texts):
-        rows = {
-            row
-            for line, row in _suspect_lines(batch, *signs)
-            if line.lower().rstrip().endswith(masking.SIGNED) or hide(line, start + row)
-        }
-        for row in rows:
+        for row in {row for line, row in _suspect_lines(batch, *signs) if hide(line, start + row)}:
             shown[start + row] = hide(batch[row].as_py(), start + row)
         start += len(batch)
     return pd.Series(shown, texts.index, dtype="str")
@@ -86,7 +81,10 @@ def masked(
 def _suspect_lines(texts: Any, opener: str, evidence: str) -> Iterator[tuple[str, int]]:
     """Each line that may name its author, with its text's place."""
     places = _matching(texts, opener)
-    split = pc.split_pattern(texts.take(places), "\n")
+    # A carriage return still ends a sign-off, and keeps the name under it in the same piece.
+    split = pc.split_pattern(
+        pc.replace_substring_regex(texts.take(places), masking.SIGN_OFF, "\\1\r"), "\n"
+    )
     lines, owners = pc.list_flatten(split), places.take(pc.list_parent_indices(split))
     suspect = _matching(lines, opener)
     suspect = suspect.take(_matching(lines.take(suspect), evidence))
