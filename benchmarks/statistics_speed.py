@@ -1,6 +1,6 @@
 """CPU seconds for the statistics on simulated tables, the best of three. Needs Linux or macOS.
 
-python benchmarks/statistics_speed.py
+python -m benchmarks.statistics_speed
 """
 
 import resource

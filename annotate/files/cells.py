@@ -52,8 +52,9 @@ def gathered(records: Iterable[tuple[int | str, Record]], unit: str) -> pd.DataF
 
 
 def batches(column: "pd.Series[Any]") -> Iterator[Any]:
-    """A text column as Arrow arrays of at most BATCH rows, none of which is a copy."""
-    for batch in pa.table({"text": column}, schema=_TEXT).to_batches(BATCH):
+    """A text column as Arrow arrays of about a megabyte, none of which is a copy."""
+    table = pa.table({"text": column}, schema=_TEXT)
+    for batch in table.to_batches(1 + len(table) * 2**20 // (1 + table.nbytes)):
         yield batch["text"]
 
 

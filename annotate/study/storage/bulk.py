@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 from annotate.files.exports import tuples
 from annotate.study.storage.database import add_tuples, run
 
-BATCH = 10_000
+BATCH = 2000
 
 
 def query(db: Connection, sql: str, **values: object) -> pd.DataFrame:

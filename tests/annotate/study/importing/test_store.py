@@ -180,3 +180,11 @@ def test_a_tags_new_value_is_taken_and_said(any_study):
     [report] = load(any_study, [ANSWER | {"topic": "new"}])
     assert any_study.responses()["topic"].tolist() == ["new"]
     assert "new value on 1" in report.notes[0]
+
+
+def test_texts_in_many_batches_keep_their_rows():
+    said = [f"{'word ' * (20_000 + n)}" + "I am Claude." * (n % 7 == 0) for n in range(40)]
+    rows = pd.DataFrame({"model": "m", "response": [None, *said], "words": float("nan")})
+    found = texts.prepared(pd.concat([rows[:9], rows[9:]]), {})[1:]
+    assert found["words"].tolist() == [len(text.split()) for text in said]
+    assert found["masked"].notna().tolist() == [n % 7 == 0 for n in range(40)]
