@@ -31,10 +31,10 @@ def agreement(
     from annotate.cli import output, screens
     from annotate.files.reading import about
 
-    with about("--by"):
-        if files:
+    if files:
+        with about("--by"):
             labels = options.labels_in(files, maps, encoding)
             found = analysis.agreement(labels, not no_screening, by=by or [])
-        else:
-            found = options.opened(study).agreement(by or [], screen=not no_screening)
+    else:
+        found = options.opened(study).agreement(by or [], screen=not no_screening)
     (output.as_json if json else screens.agreement)(found)

@@ -71,7 +71,6 @@ def shown_turns(prompt: str, names: Sequence[str | None]) -> list[tuple[str, str
 
 def turns(prompt: str) -> list[tuple[str, str]]:
     """A prompt as (role, text): a list of messages is a conversation, anything else one turn."""
-    said = conversations.in_prompt(prompt)
-    return [(_HEADINGS.get(m["role"], "Assistant"), m["content"]) for m in said] or [
-        ("Prompt", prompt)
-    ]
+    if said := conversations.in_prompt(prompt):
+        return [(_HEADINGS.get(m["role"], "Assistant"), m["content"]) for m in said]
+    return [("Prompt", prompt)]

@@ -69,20 +69,15 @@ _AS = ("as", "como", f"en tant qu(?:e|{_IS})", "als", "作为")
 _MY = "my (?:creator|developer|maker|training|(?:underlying|base) model)s?"
 _GREETINGS = ("hello[,!] [Tt]his is", "hi[,!] [Tt]his is")
 _BREAK = r"(?: *(?:\r\n?|\n)){1,2}"
-_SIGN_OFFS = (f"regards,{_BREAK}", f"sincerely,{_BREAK}")
-SIGN_OFF = f"(?i)(regards,|sincerely,){_BREAK}"  # the one opener that runs over a line's end
+_FAREWELLS = ("regards,", "sincerely,")
+_SIGN_OFFS = tuple(word + _BREAK for word in _FAREWELLS)
+SIGN_OFF = f"(?i)({'|'.join(_FAREWELLS)}){_BREAK}"  # the one opener that runs over a line's end
 # Branches that start with a plain letter let `re` pass over ordinary text several times faster.
 _OPENER = re.compile(
     f"(?<![{_LETTER}])(?:"
     + "|".join(
         first + phrase[1:]
-        for phrase in (
-            *_I_AM,
-            *_GREETINGS,
-            *_SIGN_OFFS,
-            *_AS,
-            _MY,
-        )
+        for phrase in (*_I_AM, *_GREETINGS, *_SIGN_OFFS, *_AS, _MY)
         for first in {phrase[0].lower(), phrase[0].upper()}
     )
     + f"){_END}(?! (?:as|to|of|if|it|well) )"

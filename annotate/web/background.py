@@ -22,8 +22,12 @@ class Server:
     _process: "subprocess.Popen[str]" = field(repr=False)
 
     def stop(self) -> None:
-        with self._process as process:
-            process.terminate()
+        _stop(self._process)
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    with process:
+        process.terminate()
 
 
 _running: dict[Path, Server] = {}
@@ -48,7 +52,7 @@ def serve(study: Study, host: str = LOOPBACK, port: int = PORT, url: str | None 
             raise PairjuryError(said or "The server could not start. Its log says why.")
         _running[study.folder] = Server(study.invite("lead", lead=True, url=said), process)
     except BaseException:
-        Server("", process).stop()
+        _stop(process)
         raise
     return _running[study.folder]
 
