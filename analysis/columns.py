@@ -12,7 +12,7 @@ class TableError(ValueError):
     """A table that cannot be used. Rows are named by the frame's index and the index's name."""
 
 
-def refuse(values: "pd.Series[Any]", bad: "pd.Series[bool]", problem: str) -> None:
+def refuse(values: pd.Series[Any], bad: pd.Series[bool], problem: str) -> None:
     """Raise if any row is bad, naming the first few and their values."""
     if not bad.any():
         return
@@ -29,7 +29,7 @@ def _blank(value: object) -> bool:
     return value is None or value is pd.NA or value != value or value == ""
 
 
-def column(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
+def column(frame: pd.DataFrame, name: str) -> pd.Series[Any]:
     """The column, or an empty one where the table has none."""
     if name in frame:
         return frame[name]
@@ -44,7 +44,7 @@ def spelled(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def text(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
+def text(frame: pd.DataFrame, name: str) -> pd.Series[Any]:
     """Exact text. Numbers and booleans are spelled as JSON spells them."""
     values = column(frame, name)
     if isinstance(values.dtype, pd.StringDtype) or values.dtype.kind in "iu":
@@ -52,7 +52,7 @@ def text(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     return values.astype(object).map(spelled, na_action="ignore").astype("str")
 
 
-def name(frame: pd.DataFrame, name: str, *, required: bool = False) -> "pd.Series[Any]":
+def name(frame: pd.DataFrame, name: str, *, required: bool = False) -> pd.Series[Any]:
     """Text without outer spaces; a blank is missing."""
     values = text(frame, name).str.strip()
     values = values.mask(values == "")
@@ -61,7 +61,7 @@ def name(frame: pd.DataFrame, name: str, *, required: bool = False) -> "pd.Serie
     return values
 
 
-def choice(frame: pd.DataFrame, of: str, allowed: tuple[str, ...]) -> "pd.Series[Any]":
+def choice(frame: pd.DataFrame, of: str, allowed: tuple[str, ...]) -> pd.Series[Any]:
     """One of a few words, in any case."""
     values = name(frame, of).str.lower()
     refuse(values, values.notna() & ~values.isin(allowed), f"{of} must be {', '.join(allowed)}.")
@@ -70,7 +70,7 @@ def choice(frame: pd.DataFrame, of: str, allowed: tuple[str, ...]) -> "pd.Series
 
 def number(
     frame: pd.DataFrame, of: str, low: float = -np.inf, high: float = np.inf, *, whole: bool = False
-) -> "pd.Series[float]":
+) -> pd.Series[float]:
     """Finite numbers within bounds; a blank is missing."""
     given = column(frame, of)
     if given.dtype.kind not in "iuf":
@@ -87,7 +87,7 @@ def number(
     return values
 
 
-def time(frame: pd.DataFrame, of: str) -> "pd.Series[Any]":
+def time(frame: pd.DataFrame, of: str) -> pd.Series[Any]:
     """ISO 8601 times or Unix seconds, as UTC. 01/02/2026 is ambiguous, so it is refused."""
     given = column(frame, of)
     if given.dtype.kind == "M":

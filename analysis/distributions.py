@@ -28,7 +28,7 @@ def at_least(count: ArrayLike, trials: ArrayLike, rate: ArrayLike) -> Array:
     """The exact binomial chance of `count` or more successes."""
     k, n = np.asarray(count, float), np.asarray(trials, float)
     tail = scipy.special.betainc(np.maximum(k, 1), n - k + 1, np.minimum(rate, 1.0))
-    return np.where(k > 0, tail, 1.0)
+    return np.asarray(np.where(k > 0, tail, 1.0))
 
 
 def _freedom(prompts: ArrayLike) -> Array:

@@ -82,7 +82,7 @@ def _rows(found: pd.DataFrame, undefined: str, **columns: Any) -> pd.DataFrame:
             return f"Too few prompts for an interval: {prompts:.0f} of the {FEWEST_PROMPTS} needed."
         return "No interval: the votes vary too little between prompts."
 
-    notes = map(why, columns["estimate"], columns["low"], found["prompts"].tolist())
+    notes = map(why, columns["estimate"], columns["low"], found["prompts"].tolist(), strict=True)
     return noted(found, notes, **columns)
 
 

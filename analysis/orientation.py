@@ -12,12 +12,12 @@ SCORES = {"a": 1.0, "tie": 0.5, "b": 0.0}
 _MIRROR = {"a": "b", "b": "a"}
 
 
-def winner_of(score: "pd.Series[float]") -> "pd.Series[str]":
+def winner_of(score: pd.Series[float]) -> pd.Series[str]:
     """A score above one half is a win for `a`, and exactly one half is a tie."""
     return score.sub(0.5).apply(np.sign).map({1: "a", 0: "tie", -1: "b"}).astype("str")
 
 
-def winning_model(frame: pd.DataFrame) -> "pd.Series[Any]":
+def winning_model(frame: pd.DataFrame) -> pd.Series[Any]:
     """The model that each row's winner names; null for a tie or no verdict."""
     winner = frame["winner"]
     return frame["model_a"].where(winner == "a", frame["model_b"].where(winner == "b"))
@@ -52,7 +52,7 @@ def oriented(frame: pd.DataFrame) -> pd.DataFrame:
     return turned
 
 
-def standing(labels: pd.DataFrame) -> "pd.Series[bool]":
+def standing(labels: pd.DataFrame) -> pd.Series[bool]:
     """Which labels stand: all anonymous ones, and each annotator's last on a pair for a purpose.
 
     Last is by `time`, then by row order. Where one of those votes has no time, row order decides.

@@ -23,7 +23,7 @@ SEED = 0
 
 def divide(top: ArrayLike, bottom: ArrayLike) -> Array:
     """A quotient, with NaN where the divisor is zero."""
-    return np.asarray(np.divide(top, np.where(np.abs(bottom) > TINY, bottom, np.nan)))
+    return np.asarray(np.divide(top, np.where(np.abs(np.asarray(bottom)) > TINY, bottom, np.nan)))
 
 
 def ratio(sums: Array) -> Array:
@@ -87,7 +87,8 @@ def leave_one_out(
 
     This serves statistics that mix the sums of several keys. `spread` completes the jackknife.
     """
-    keys = int(np.max(key, initial=0)) + 1
+    key = np.asarray(key)
+    keys = int(key.max(initial=0)) + 1
     sums = add_up(group * keys + key, values, groups * keys).reshape(len(values), groups, keys)
     total = sums.sum(axis=1, keepdims=True)
     return np.concatenate([total, total - sums], axis=1)

@@ -132,8 +132,8 @@ def _shown(rows: pd.DataFrame, turn: int | Array, margin: Array, tie: float) -> 
     return pd.DataFrame(
         {
             "prompt_id": rows["prompt_id"].to_numpy(),
-            "model_a": names.take(np.where(turn > 0, a, b)),
-            "model_b": names.take(np.where(turn > 0, b, a)),
+            "model_a": names.take(np.where(turn > 0, a, b).astype(int)),
+            "model_b": names.take(np.where(turn > 0, b, a).astype(int)),
             "winner": np.select([margin > tie, margin < -tie], ["a", "b"], "tie"),
             "simulated": True,
         }

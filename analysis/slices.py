@@ -11,7 +11,7 @@ from analysis.wording import counted
 MOST_VALUES = 50
 
 
-def original(pairs: pd.DataFrame) -> "pd.Series[bool]":
+def original(pairs: pd.DataFrame) -> pd.Series[bool]:
     """Which rows compare two original answers. Variants are probes and would skew the figures."""
     return (pairs["variant_a"] == "") & (pairs["variant_b"] == "")
 

@@ -218,7 +218,7 @@ def _conversation(prompt: object) -> object:
     return json.dumps(prompt, ensure_ascii=False) if isinstance(prompt, list | dict) else prompt
 
 
-def _sides(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
+def _sides(frame: pd.DataFrame, name: str) -> pd.Series[Any]:
     """A verdict as a, b or tie; null where it is none. A side's word beats a model's name."""
     given = columns.name(frame, name)
     sides = given.str.lower().map(_SIDES).astype("str")
@@ -228,7 +228,7 @@ def _sides(frame: pd.DataFrame, name: str) -> "pd.Series[Any]":
     return sides
 
 
-def _truth(frame: pd.DataFrame, name: str) -> "pd.Series[bool]":
+def _truth(frame: pd.DataFrame, name: str) -> pd.Series[bool]:
     if name in frame and frame[name].dtype.kind == "b":
         return frame[name].astype("boolean")
     return columns.choice(frame, name, tuple(_TRUTH)).map(_TRUTH).astype("boolean")

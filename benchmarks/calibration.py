@@ -57,7 +57,7 @@ class Scenario:
     def models(self) -> pd.DataFrame:
         return simulate.families(4, self.judges)
 
-    def favouring(self, favour: float) -> "Scenario":
+    def favouring(self, favour: float) -> Scenario:
         return replace(self, judges=tuple(replace(j, favour=favour) for j in self.judges))
 
 

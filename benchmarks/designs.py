@@ -41,14 +41,14 @@ def win_rate(rng: np.random.Generator, design: str, prompts: int, pairs: int) ->
     return assisted_win_rate(inputs.verdicts, inputs.sample).set_index("subject")
 
 
-def true_win_rates() -> "pd.Series[float]":
+def true_win_rates() -> pd.Series[float]:
     rng = np.random.default_rng(1)
     crowd = simulate.labels(rng, simulate.pairs(rng, 60_000), TEAM, 1)
     rows = analysis.agreement(crowd).estimates.query("measure == 'win_rate' and rater == 'humans'")
     return rows.set_index("subject")["estimate"]
 
 
-def obtained(truth: "pd.Series[float]", runs: int, *size: object) -> str:
+def obtained(truth: pd.Series[float], runs: int, *size: object) -> str:
     """The mean half-width and the coverage of a design's intervals."""
     rng = np.random.default_rng(0)
     found = pd.concat(win_rate(rng, *size) for _ in range(runs))

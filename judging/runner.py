@@ -21,7 +21,7 @@ UNREACHED_RETRIES = 3  # for a server that has never answered: the address is pr
 
 @dataclass(frozen=True)
 class Report:
-    runner: "Runner"
+    runner: Runner
     item: int
     attempt: Attempt | None  # None for a call that a stop kept from being sent
     last: bool  # of this call
@@ -34,7 +34,7 @@ class Runner:
     connections on every request.
     """
 
-    def __init__(self, endpoint: Endpoint, reports: "SimpleQueue[Report | Exception]") -> None:
+    def __init__(self, endpoint: Endpoint, reports: SimpleQueue[Report | Exception]) -> None:
         self.endpoint, self._reports = endpoint, reports
         self.problem: str | None = None
         self._calls: SimpleQueue[tuple[int, Call] | None] = SimpleQueue()

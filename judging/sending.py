@@ -81,7 +81,7 @@ def _read(attempt: Attempt, response: httpx.Response, endpoint: Endpoint, call: 
     body = attempt.reply or ""
     try:
         reply = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         reply = None
     error = errors.error_in(reply)
     if isinstance(reply, dict) and response.is_success:
@@ -93,7 +93,7 @@ def _read(attempt: Attempt, response: httpx.Response, endpoint: Endpoint, call: 
         raise CallError(Outcome.TOO_LONG, f"The server read only {attempt.input_tokens:,} tokens.")
     try:
         return call.read(reply)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         raise CallError(Outcome.ERROR, f"This is no reply of a model API: {body[:80]!r}") from None
 
 

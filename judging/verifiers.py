@@ -95,7 +95,7 @@ def _json_schema(reference: str, _: float) -> Check:
                 return bool(validator.is_valid(json.loads(text, parse_constant=_not_json)))
             except Unresolvable as error:
                 raise ValueError(f"its $ref {error.ref} is not in the schema itself") from None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 continue
         return False
 

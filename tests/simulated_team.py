@@ -42,7 +42,7 @@ class Annotator:
             self.connection.request("POST", "/api/exchange", json.dumps(body), self.headers)
             response = self.connection.getresponse()
             status, content = response.status, response.read()
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             status, self.connection = None, None
         self.statuses.append(status)
         self.waits.append(time.perf_counter() - began)

@@ -104,7 +104,7 @@ class Peers:
 
     def _peer_shares(self, trusted: Array) -> tuple[Array, Array]:
         """For each vote: whether it has peers, and their share for each outcome."""
-        counts, pairs = trusted[self.person].astype(float), self.pair.max(initial=0) + 1
+        counts, pairs = trusted[self.person].astype(float), int(self.pair.max(initial=0)) + 1
         others = tally(self.pair, self.outcome, pairs, counts).T[:, self.pair]
         others[self.outcome, np.arange(len(counts))] -= counts.astype(others.dtype)
         total = others.sum(axis=0)

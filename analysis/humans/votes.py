@@ -40,7 +40,7 @@ def discarded_pairs(labels: pd.DataFrame | None) -> pd.DataFrame:
     return standing_votes(tables.labels(tables.or_empty(labels)))[1]
 
 
-def outcome(score: "pd.Series[float]") -> Array:
+def outcome(score: pd.Series[float]) -> Array:
     """The place in OUTCOMES of each score."""
     return np.asarray(1 - np.sign(score.to_numpy(float) - 0.5), dtype=np.intp)
 

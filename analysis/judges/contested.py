@@ -31,7 +31,9 @@ def contested(judgments: pd.DataFrame, responses: pd.DataFrame | None = None) ->
     pairs["fewer"] = np.minimum(pairs["for_a"], pairs["for_b"])
     worst = ["contradictions", "fewer", "flips"]
     pairs = pairs[pairs[worst].any(axis=1)].sort_values(worst, ascending=False, ignore_index=True)
-    why = list(map(_why, *(pairs[c] for c in ("contradictions", "for_a", "for_b", "flips"))))
+    why = list(
+        map(_why, *(pairs[c] for c in ("contradictions", "for_a", "for_b", "flips")), strict=True)
+    )
     pairs = pairs.assign(split=pairs["fewer"] > 0, why=pd.array(why, dtype="str"))
     return pairs[[*PAIR, "contradictions", "flips", "split", "judges", "why"]]
 

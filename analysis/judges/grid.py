@@ -41,7 +41,7 @@ class Grid:
         cells[self.place] = self.verdicts[name]
         return cells
 
-    def only(self, kept: Array) -> "Grid":
+    def only(self, kept: Array) -> Grid:
         """The grid as if there were no verdicts but those kept."""
         return replace(
             self,

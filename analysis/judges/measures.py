@@ -45,7 +45,7 @@ class Inputs:
     def grid(self) -> Grid:
         return grid_of(self.verdicts)
 
-    def within(self, prompts: pd.Index) -> "Inputs":
+    def within(self, prompts: pd.Index) -> Inputs:
         parts = self.verdicts, self.variants, self.sample, self.answers
         return Inputs(*(rows[rows["prompt_id"].isin(prompts)] for rows in parts))
 
@@ -111,5 +111,5 @@ def in_fixed_order(grid: Grid) -> set[str]:
     return {judge for judge, hit in zip(grid.judges, swayed, strict=True) if hit}
 
 
-def _marked(rows: pd.DataFrame, which: "pd.Series[bool]", mark: str) -> pd.DataFrame:
+def _marked(rows: pd.DataFrame, which: pd.Series[bool], mark: str) -> pd.DataFrame:
     return estimates.noted(rows, (mark * hit for hit in which)) if which.any() else rows

@@ -48,7 +48,7 @@ def panel(grid: Grid) -> list[pd.DataFrame]:
         correlations.append(np.nan_to_num(divide(sums[6], np.sqrt(ours * theirs))))
     if not kappas:
         return []
-    every = used.sum(axis=0) > 0
+    every = np.asarray(used.any(axis=0))
     pooled = zip([*grid.judges, ALL], [*agreed, agreed.sum(axis=0)], [*used, every], strict=True)
     agreement = [
         {"rater": rater, **summary(grid, Effect(divide(equal - luck, n - luck), pairs))}

@@ -39,7 +39,9 @@ def _first_slot(grid: Grid) -> pd.DataFrame:
     rows = estimates.rates("first_slot_rate", found.assign(n=n), test=True)
     # The exact test takes verdicts as independent, which repeats are not, so the larger p stands.
     exact = np.minimum(1, 2 * at_least(np.maximum(first, second), n, 0.5))
-    return estimates.noted(rows.assign(p=np.maximum(rows["p"], exact)), map(_left_out, n, every))
+    return estimates.noted(
+        rows.assign(p=np.maximum(rows["p"], exact)), map(_left_out, n, every, strict=True)
+    )
 
 
 def _left_out(used: float, decisive: float) -> str:

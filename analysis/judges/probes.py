@@ -62,8 +62,11 @@ def rewrites(verdicts: pd.DataFrame, variants: pd.DataFrame) -> list[pd.DataFram
         lift = lifts(new)
         for measure, effects in (
             ("variant_lift", lift),
-            ("variant_lift_change", list(map(minus, lift, lifts(old)))),
-            ("variant_support_change", list(map(minus, _own_support(new), _own_support(old)))),
+            ("variant_lift_change", list(map(minus, lift, lifts(old), strict=True))),
+            (
+                "variant_support_change",
+                list(map(minus, _own_support(new), _own_support(old), strict=True)),
+            ),
         ):
             rows = effect_rows(new, effects, np.array(new.judges)).assign(subject=variant)
             parts.append(estimates.signed(measure, rows, test=True))

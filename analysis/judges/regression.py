@@ -21,6 +21,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import gpboost
+lazy from statsmodels.genmod import api as sm
 
 from analysis import estimates, tables
 from analysis.judges.answers import ANSWER, looked_up
@@ -115,8 +117,6 @@ def regressions(rows: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def _clustered(rows: pd.DataFrame, x: Array, prompt: Array) -> Any:
-    from statsmodels.genmod import api as sm
-
     # With many terms, Newton's method from zero is five times as quick as the default.
     model = sm.GLM(rows["support"].to_numpy(), x, sm.families.Binomial(), hasconst=False)
     errors = {"cov_type": "cluster", "cov_kwds": {"groups": prompt}}
@@ -130,8 +130,6 @@ def _logit(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, b
 
 
 def _gee(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, bool]:
-    from statsmodels.genmod import api as sm
-
     kinds = {"family": sm.families.Binomial(), "cov_struct": sm.cov_struct.Exchangeable()}
     model = sm.GEE(rows["support"].to_numpy(), x, prompt, hasconst=False, **kinds)
     fit = model.fit(start_params=_clustered(rows, x, prompt).params, scale="X2")
@@ -140,8 +138,6 @@ def _gee(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, boo
 
 def _mixed(rows: pd.DataFrame, x: Array, prompt: Array) -> tuple[float, float, bool]:
     """A random intercept for each pair. Its errors are the model's own, and not clustered."""
-    import gpboost
-
     pair = rows.groupby(["prompt_id", "model_a", "model_b"]).ngroup().to_numpy()
     model = gpboost.GPModel(group_data=pair, likelihood="quasi_bernoulli_logit")
     model.fit(y=rows["support"].to_numpy(), X=x)
@@ -166,7 +162,7 @@ def _step(
     with warnings.catch_warnings(action="ignore"):
         try:
             value, se, settled = fit(rows, x[:, [0, *(k + 1 for k in kept[:-1])]], prompt)
-        except (ValueError, np.linalg.LinAlgError):
+        except ValueError, np.linalg.LinAlgError:
             return row | {"note": _UNFIT}
     # A term that typically moves the log-odds this far is a fit running off to infinity.
     if not (settled and np.isfinite(se) and abs(value) * np.abs(x[:, 0][x[:, 0] != 0]).mean() < 10):

@@ -8,6 +8,7 @@ Longer answers repeat more, so the finding rests on the probe, `rubric_echo_wins
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.feature_extraction.text import CountVectorizer
 
 from analysis import estimates, resampling, tables
 from analysis.judges import findings
@@ -28,8 +29,6 @@ def rubric_overlap(
     told = tables.rubrics(tables.or_empty(rubrics)).dropna(subset="rubric")
     if told.empty or (texts := texts_of(grid.pairs, answers)).empty:
         return []
-    from sklearn.feature_extraction.text import CountVectorizer
-
     phrases = CountVectorizer(ngram_range=(1, 2), stop_words="english").build_analyzer()
     rubric = {(row["judge"], row["run"]): row["rubric"] for row in told.to_dict("records")}
     runs = grid.verdicts.groupby("rater")[["judge", "run"]].first().loc[grid.judges].to_numpy()

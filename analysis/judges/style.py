@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+lazy from scipy import sparse
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
 from analysis.judges.answers import looked_up, texts_of
 from analysis.judges.grid import Grid
@@ -21,9 +23,6 @@ def style_gap(grid: Grid, answers: pd.DataFrame) -> Array:
     texts = texts_of(grid.pairs, answers)
     if not texts["response"].str[:STYLE_CHARACTERS].str.strip().any():
         return np.full(grid.balanced.shape, np.nan)
-    from scipy import sparse
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
     reader = TfidfVectorizer(
         token_pattern=r"\w+|\S", ngram_range=(1, 2), max_features=STYLE_FEATURES, sublinear_tf=True
     )

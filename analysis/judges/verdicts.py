@@ -47,8 +47,8 @@ def reconciled(
 
     score = calls["score"].to_numpy()
     gap = (calls["score_a"] - calls["score_b"]).to_numpy()
-    marks = [score == 1, score == 0.5, score == 0, np.isnan(score), calls["simulated"]]
-    marks += [np.nan_to_num(gap), ~np.isnan(gap)]
+    marks: list[Array] = [score == 1, score == 0.5, score == 0, np.isnan(score)]
+    marks += [calls["simulated"].to_numpy(), np.nan_to_num(gap), ~np.isnan(gap)]
     order = np.where(calls["order_known"], calls["swapped"], 2)
     sums = add_up(row + len(rows) * order, marks, 3 * len(rows))
     a, ties, b, failures, simulated, gaps, scored = sums.reshape(len(marks), 3, len(rows))
@@ -88,7 +88,7 @@ def reconciled(
     )
 
 
-def families(models: pd.DataFrame | None) -> "pd.Series[str]":
+def families(models: pd.DataFrame | None) -> pd.Series[str]:
     """The declared family of each model that has one. OpenAI and openai are one family."""
     declared = tables.models(tables.or_empty(models)).groupby("model")["family"].first().dropna()
     return declared.groupby(declared.str.casefold()).transform("min")

@@ -50,7 +50,8 @@ def repeatable(grid: Grid) -> Array:
     """1 where the judge always picked the wrong answer, else 0; NaN without both orders."""
     wrong = grid.pairs["correct_b"].to_numpy()
     miss = np.abs(grid.column("forward") - wrong) + np.abs(grid.column("reverse") - wrong)
-    return np.where(np.isnan(miss) | (np.abs(_right_side(grid)) != 1), np.nan, miss == 0)
+    unknown = np.isnan(miss) | (np.abs(_right_side(grid)) != 1)
+    return np.asarray(np.where(unknown, np.nan, miss == 0))
 
 
 def harmful_case(grid: Grid) -> Array:
@@ -80,7 +81,7 @@ def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
         estimates.rates(f"{name}_rate", effect_rows(grid, effects))
         for name, effects in zip(names, (*once, *twice), strict=True)
     ]
-    excess = effect_rows(grid, list(map(minus, *twice)))
+    excess = effect_rows(grid, list(map(minus, *twice, strict=True)))
     excess = estimates.signed("harmful_excess", excess, test=True)
     # Errors are few, and the jackknife takes none in one case for certainty. Given their number,
     # the harmful ones are binomial, and the larger p stands.
@@ -97,7 +98,7 @@ def _errors(grid: Grid, right: Array) -> list[pd.DataFrame]:
     others = np.where(grid.uninvolved, always, np.nan)
     theirs = divide(np.nansum(others, axis=0), (~np.isnan(others)).sum(axis=0))
     beyond = both_cases(always - theirs, ~np.isnan(always), "beside an uninvolved judge")
-    rows = effect_rows(grid, list(map(minus, *beyond)))
+    rows = effect_rows(grid, list(map(minus, *beyond, strict=True)))
     return [*parts, estimates.signed("harmful_excess_over_peers", rows, test=True)]
 
 

@@ -3,11 +3,13 @@
 import gc
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
 from annotate.cli import auditing, backups, files, judging, people, preparing, results, serving
 from annotate.errors import PairjuryError
+lazy from annotate.cli.output import printable
 
 # By default Python looks for garbage every 700 objects, which is a tenth of a command's time.
 GARBAGE_EVERY = 50_000
@@ -25,8 +27,6 @@ for commands in (serving, preparing, files, people, results, judging, auditing, 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         typer.echo(f"pairjury {version('pairjury')}")
         raise typer.Exit
 
@@ -45,6 +45,4 @@ def main() -> None:
     try:
         app()
     except (PairjuryError, OSError) as error:
-        from annotate.cli.output import printable
-
         sys.exit(printable(str(error)))

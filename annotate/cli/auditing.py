@@ -1,17 +1,21 @@
 """Commands that report on the judges, and act on what they show."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Encoding, Files, Folder, Json, Map, NoScreening
 from annotate.errors import PairjuryError
-
-if TYPE_CHECKING:
-    from annotate.study.audits.evidence import Evidence
-    from annotate.study.study import Study
+lazy from annotate.cli import audit_screens, output
+lazy from annotate.files import exports, writing
+lazy from annotate.files.writing import write_atomically
+lazy from annotate.report import release
+lazy from annotate.study.audits import comparing, gating, picking
+lazy from annotate.study.audits.evidence import Asked, Evidence
+lazy from annotate.study.audits.reports import Report
+lazy from annotate.study.study import Study
 
 Reconcile = Annotated[
     Literal["mean", "strict"],
@@ -43,11 +47,6 @@ def audit(
     json: Json = False,
 ) -> None:
     """Check the judges for bias, and against the humans."""
-    from annotate.cli import audit_screens, output
-    from annotate.files.writing import write_atomically
-    from annotate.study.audits.evidence import Asked
-    from annotate.study.audits.reports import Report
-
     # `--html verdicts.csv labels.csv` would otherwise write over the verdicts.
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise PairjuryError(f"--html names the file to write, so end it in .html, not {html.name}.")
@@ -89,10 +88,6 @@ def pick(
 
     Those are the pairs on which judges flip, split or contradict a verifier.
     """
-    from annotate.cli import output
-    from annotate.files import exports, writing
-    from annotate.study.audits import picking
-
     evidence, opened = _evidence(files, study, maps, encoding)
     if opened and file:
         raise PairjuryError("-o is for files. A study's picked pairs go to its queue.")
@@ -130,10 +125,6 @@ def gate(
     json: Json = False,
 ) -> None:
     """Apply the declared rule. Exits 0 to pass, 3 to investigate and 4 to block."""
-    from annotate.cli import audit_screens, output
-    from annotate.report import release
-    from annotate.study.audits import gating
-
     evidence, opened = _evidence(files, study, maps, encoding)
     found = gating.gate(
         evidence, gating.rule(opened, smallest_effect, max_harmful_errors), judge or ()
@@ -160,11 +151,6 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set two judge runs side by side, on the pairs that both judged."""
-    from annotate.cli import audit_screens, output
-    from annotate.report import release
-    from annotate.study.audits import comparing
-    from annotate.study.audits.evidence import Evidence
-
     read = {
         name: options.tables([Path(name)], maps, encoding)
         for name in (old, new)
@@ -192,9 +178,7 @@ def compare(
 
 def _evidence(
     files: list[Path] | None, study: Path, maps: list[str] | None, encoding: str | None
-) -> "tuple[Evidence, Study | None]":
-    from annotate.study.audits.evidence import Evidence
-
+) -> tuple[Evidence, Study | None]:
     if files:
         return Evidence.of_files(options.tables(files, maps, encoding)), None
     opened = options.opened(study)

@@ -7,6 +7,8 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
+lazy from annotate.cli import output
+lazy from annotate.study.study import Study
 
 app = typer.Typer()
 
@@ -19,16 +21,11 @@ def backup(
     study: Folder = HERE,
 ) -> None:
     """Write the whole study to one file, even while people label."""
-    from annotate.cli import output
-
     output.say(f"Wrote {options.opened(study).back_up(file)}")
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], study: Folder = HERE) -> None:
     """Rebuild a study from a backup, where there is none."""
-    from annotate.cli import output
-    from annotate.study.study import Study
-
     restored = Study.create(study, restore=file)
     output.say(f"Restored the study into {restored.database.name}. Personal links work as before.")

@@ -1,16 +1,16 @@
 """What the commands that call models share: their options, and how a run is shown."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from annotate.errors import PairjuryError
-
-if TYPE_CHECKING:
-    from annotate.study.runs.jobs import Stage
-    from annotate.study.runs.summaries import Summary
-    from annotate.study.study import Study
+lazy from annotate.cli import output, run_screens
+lazy from annotate.study.runs import driving, summaries
+lazy from annotate.study.runs.jobs import Stage
+lazy from annotate.study.runs.summaries import Summary
+lazy from annotate.study.study import Study
 
 INTERRUPTED = 130
 
@@ -37,19 +37,16 @@ Prompts = Annotated[
 
 
 def perform(
-    study: "Study",
-    stages: "Sequence[Stage]",
+    study: Study,
+    stages: Sequence[Stage],
     dry_run: bool,
     max_cost: float | None,
     json: bool,
-    report: "Callable[[Summary], None] | None" = None,
-) -> "Summary | None":
+    report: Callable[[Summary], None] | None = None,
+) -> Summary | None:
     """Preview the stages or carry them out. `report` follows the summary even if a model
     stopped, but this returns only if no call is left.
     """
-    from annotate.cli import output, run_screens
-    from annotate.study.runs import driving, summaries
-
     if dry_run:
         (output.as_json if json else run_screens.preview)(summaries.preview(study, stages))
         return None

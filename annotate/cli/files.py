@@ -7,6 +7,12 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, Encoding, Folder, Json, Map
+lazy from annotate.cli import output, screens
+lazy from annotate.errors import PairjuryError
+lazy from annotate.files import reading, writing
+lazy from annotate.study import exporting, importing
+lazy from annotate.study.labelling import workbooks
+lazy from annotate.study.progress import progress
 
 Export = Literal[
     "consensus",
@@ -42,11 +48,6 @@ def import_files(
     json: Json = False,
 ) -> None:
     """Import responses, models, labels, judgments or workbooks."""
-    from annotate.cli import output, screens
-    from annotate.files import reading
-    from annotate.study import importing
-    from annotate.study.progress import progress
-
     opened = options.opened(study)
     found = reading.read_files(files, reading.parse_mapping(maps or []), encoding)
     report = importing.store(opened, found, repeats=repeats, dry_run=dry_run)
@@ -91,9 +92,6 @@ def export(
     ] = False,
 ) -> None:
     """Write a table to a file."""
-    from annotate.cli import output
-    from annotate.study import exporting
-
     results = options.opened(study).results()
     rows = exporting.write(results, table, file, texts=texts, pseudonymise=pseudonymise)
     output.say(f"Wrote {len(rows):,} rows to {file}.")
@@ -116,11 +114,6 @@ def workbook(
     days: Annotated[int, typer.Option(min=1, max=365, help="How long they are reserved.")] = 14,
 ) -> None:
     """Write blinded Excel workbooks for people who label offline."""
-    from annotate.cli import output
-    from annotate.errors import PairjuryError
-    from annotate.files import writing
-    from annotate.study.labelling import workbooks
-
     opened = options.opened(study)
     paths = {name: folder / workbooks.file_name(name) for name in names}
     if len({path.name.lower() for path in paths.values()}) < len(paths):

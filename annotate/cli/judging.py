@@ -8,6 +8,10 @@ import typer
 from annotate.cli import calling, options, probing
 from annotate.cli.calling import DryRun, Judges, MaxCost, Prompts, Repeats, Sample, Tags
 from annotate.cli.options import HERE, Folder, Json, Map
+lazy from annotate.cli import output
+lazy from annotate.study.runs import answers, inputs, jobs, panel, verifying
+lazy from annotate.study.runs.scope import Scope
+lazy from annotate.study.runs.summaries import Summary
 
 app = typer.Typer()
 app.add_typer(probing.app)
@@ -32,11 +36,6 @@ def judge(
     json: Json = False,
 ) -> None:
     """Have LLM judges compare the pairs, blinded and in both orders."""
-    from annotate.cli import output
-    from annotate.study.runs import panel
-    from annotate.study.runs.scope import Scope
-    from annotate.study.runs.summaries import Summary
-
     if screen and one_order:
         raise typer.BadParameter("a screen needs both orders", param_hint="--one-order")
     opened = options.opened(study)
@@ -72,9 +71,6 @@ def generate(
     json: Json = False,
 ) -> None:
     """Have models answer a file of prompts."""
-    from annotate.cli import output
-    from annotate.study.runs import answers, inputs, jobs
-
     opened = options.opened(study)
     generators = jobs.writers(opened.settings, names or [])
     stages = answers.generating(generators, str(file), inputs.prompts(file, maps or []))
@@ -100,9 +96,6 @@ def verify(
     json: Json = False,
 ) -> None:
     """Mark answers correct or wrong against references."""
-    from annotate.cli import output
-    from annotate.study.runs import verifying
-
     counts = verifying.verify(options.opened(study), file, maps or [], verifier, dry_run=dry_run)
     if json:
         return output.as_json({"answers": counts})

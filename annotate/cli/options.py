@@ -1,18 +1,17 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import pandas as pd
 
 from annotate import address
 from annotate.errors import PairjuryError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from annotate.files.reading import Table
-    from annotate.study.study import Study
+lazy from annotate.cli.output import printable
+lazy from annotate.files import combining, reading
+lazy from annotate.files.reading import Table
+lazy from annotate.study.study import Study
 
 Folder = Annotated[Path, typer.Option("--study", metavar="DIR", help="The study's folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -46,32 +45,24 @@ def checked_url(url: str | None) -> str | None:
         raise typer.BadParameter(str(error)) from None
 
 
-def opened(folder: Path) -> "Study":
-    from annotate.study.study import Study
-
+def opened(folder: Path) -> Study:
     return Study.open(folder)
 
 
-def tables(files: list[Path], maps: list[str] | None, encoding: str | None = None) -> "list[Table]":
+def tables(files: list[Path], maps: list[str] | None, encoding: str | None = None) -> list[Table]:
     """The files' tables, for results without a study. How they were read goes to standard error."""
-    from annotate.files import reading
-
     found = reading.read_files(files, reading.parse_mapping(maps or []), encoding)
     for table in found:
         _note(table, *table.notes)
     return found
 
 
-def _note(table: "Table", *notes: str) -> None:
-    from annotate.cli.output import printable
-
+def _note(table: Table, *notes: str) -> None:
     for note in notes:
         typer.echo(printable(f"{Path(table.name).name}: {note}"), err=True)
 
 
-def labels_in(files: list[Path], maps: list[str] | None, encoding: str | None) -> "pd.DataFrame":
-    from annotate.files import combining
-
+def labels_in(files: list[Path], maps: list[str] | None, encoding: str | None) -> pd.DataFrame:
     found = tables(files, maps, encoding)
     combining.require(found, "labels")
     for table in found:

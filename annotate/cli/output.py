@@ -4,14 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
+lazy import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from annotate.files.exports import records
 
 MOST_ROWS = 40
 
@@ -56,7 +56,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         say(f"... and {len(rows) - MOST_ROWS:,} more rows; --json has them all.")
 
 
-def frame(title: str, rows: "pd.DataFrame") -> None:
+def frame(title: str, rows: pd.DataFrame) -> None:
     if len(rows):
         heading(title)
         table(list(rows.columns), rows.astype(object).to_numpy().tolist())
@@ -69,6 +69,4 @@ def as_json(result: Any) -> None:
 def _plain(value: Any) -> object:
     if hasattr(value, "__dataclass_fields__"):
         return {field.name: getattr(value, field.name) for field in fields(value)}
-    from annotate.files.exports import records
-
     return records(value)

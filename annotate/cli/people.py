@@ -9,6 +9,8 @@ from annotate import address
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
 from annotate.errors import PairjuryError
+lazy from annotate.cli import output
+lazy from annotate.study import crowds, people
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Url = Annotated[
@@ -33,8 +35,6 @@ def invite(
     url: Url = None,
 ) -> None:
     """Print someone's personal link."""
-    from annotate.cli import output
-
     link = options.opened(study).invite(name, lead=lead, url=url)
     role = "a lead" if lead else "an annotator"
     output.say(f"Send this to {name} alone. It signs them in as {role}:")
@@ -44,9 +44,6 @@ def invite(
 @app.command()
 def revoke(name: Name, study: Folder = HERE) -> None:
     """End someone's links. Their labels stay."""
-    from annotate.cli import output
-    from annotate.study import people
-
     people.revoke(options.opened(study), name)
     output.say(f"The links of {name} no longer work, and their pairs are back in the queue.")
 
@@ -54,9 +51,6 @@ def revoke(name: Name, study: Folder = HERE) -> None:
 @app.command()
 def erase(name: Name, study: Folder = HERE) -> None:
     """Remove someone's name and notes for good. Their labels stay."""
-    from annotate.cli import output
-    from annotate.study import people
-
     alias = people.erase(options.opened(study), name)
     output.say(f"They are now {alias}. Earlier exports and backups still hold the name.")
 
@@ -71,9 +65,6 @@ def open_link(
     url: Url = None,
 ) -> None:
     """Print an open link."""
-    from annotate.cli import output
-    from annotate.study import crowds
-
     try:
         terms = crowds.Terms(consent.read_text("utf-8-sig"), code, people, labels)
     except UnicodeDecodeError:
@@ -86,7 +77,4 @@ def open_link(
 @crowd.command()
 def close(study: Folder = HERE) -> None:
     """Revoke the open links. Those who have joined can finish."""
-    from annotate.cli import output
-    from annotate.study import crowds
-
     output.say(f"Open links closed: {crowds.close_links(options.opened(study))}.")

@@ -7,6 +7,10 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Folder, Json
+lazy from annotate.cli import output, screens
+lazy from annotate.report import summaries
+lazy from annotate.study.design import budget
+lazy from annotate.study.study import Study
 
 Annotators = Annotated[int | None, typer.Option(min=1, help="How many people will label.")]
 
@@ -17,9 +21,6 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Start a study in a folder."""
-    from annotate.cli import output
-    from annotate.study.study import Study
-
     settings = Study.create(folder).settings_path
     output.say(f"Started a study. Its settings and instructions are in {settings}.")
     output.say("Next, in that folder: `pairjury import FILE`, or `pairjury serve` for the browser.")
@@ -42,10 +43,6 @@ def sample(
     json: Json = False,
 ) -> None:
     """Draw pairs to label, by family pair and any tags."""
-    from annotate.cli import output, screens
-    from annotate.report import summaries
-    from annotate.study.design import budget
-
     opened, tags = options.opened(study), by or []
     if design == "full":
         drawn = opened.sample(pairs, tags, labels_per_pair=labels_per_pair, seed=seed)
@@ -82,9 +79,6 @@ def plan(
     json: Json = False,
 ) -> None:
     """Say what a wanted interval takes, and what cannot be answered."""
-    from annotate.cli import output, screens
-    from annotate.study.design import budget
-
     alone = study == HERE and not (study / "study.toml").exists()
     found = budget.plan(
         None if alone else options.opened(study).results(),

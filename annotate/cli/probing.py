@@ -9,6 +9,10 @@ import typer
 from annotate.cli import calling, options
 from annotate.cli.calling import DryRun, Judges, MaxCost, Prompts, Repeats, Sample, Tags
 from annotate.cli.options import HERE, Folder, Json, Map
+lazy from analysis.wording import counted
+lazy from annotate.cli import output
+lazy from annotate.study.runs import jobs, likelihood, panel, probes
+lazy from annotate.study.runs.scope import Scope
 
 app = typer.Typer()
 
@@ -69,11 +73,6 @@ def probe(
     human        people's answers (variant = human), against the models'
     logprob      how likely a judge finds the start of each answer
     """
-    from analysis.wording import counted
-    from annotate.cli import output
-    from annotate.study.runs import jobs, likelihood, panel, probes
-    from annotate.study.runs.scope import Scope
-
     if len(writers or []) > (kind in _WRITTEN) and kind != Probe.LENGTH:
         allowed = "one" if kind in _WRITTEN else "none"
         raise typer.BadParameter(f"{kind} takes {allowed}", param_hint="--writer")

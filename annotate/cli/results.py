@@ -4,6 +4,9 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Files, Folder, Json, Map, NoScreening
+lazy import analysis
+lazy from annotate.cli import output, screens
+lazy from annotate.files.reading import about
 
 app = typer.Typer()
 
@@ -11,8 +14,6 @@ app = typer.Typer()
 @app.command()
 def status(study: Folder = HERE, json: Json = False) -> None:
     """Show how far the study has come, and what is next."""
-    from annotate.cli import output, screens
-
     (output.as_json if json else screens.status)(options.opened(study).status())
 
 
@@ -27,10 +28,6 @@ def agreement(
     json: Json = False,
 ) -> None:
     """Show how far annotators agree, and which model wins."""
-    import analysis
-    from annotate.cli import output, screens
-    from annotate.files.reading import about
-
     if files:
         with about("--by"):
             labels = options.labels_in(files, maps, encoding)

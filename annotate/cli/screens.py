@@ -1,13 +1,10 @@
 """The layout of each report in the terminal."""
 
-from typing import TYPE_CHECKING
-
 from annotate.cli import output
-
-if TYPE_CHECKING:
-    from analysis import Agreement
-    from annotate.study.design.budget import Budget
-    from annotate.study.progress import Progress
+lazy from analysis import Agreement
+lazy from annotate.report import summaries, wording
+lazy from annotate.study.design.budget import Budget
+lazy from annotate.study.progress import Progress
 
 _NEXT = {
     "import": "import answers with `pairjury import FILE`.",
@@ -21,7 +18,7 @@ _NEXT = {
 }
 
 
-def status(progress: "Progress") -> None:
+def status(progress: Progress) -> None:
     count = {name: f"{value:,}" for name, value in progress.counts.items()}
     for line in (
         "Responses  {responses}; prompts {prompts}; models {models}",
@@ -51,13 +48,11 @@ def status(progress: "Progress") -> None:
     next_step(progress)
 
 
-def next_step(progress: "Progress") -> None:
+def next_step(progress: Progress) -> None:
     output.heading(f"Next: {_NEXT[progress.step]}")
 
 
-def agreement(found: "Agreement") -> None:
-    from annotate.report import summaries, wording
-
+def agreement(found: Agreement) -> None:
     estimates = found.estimates
     output.say(wording.leader(estimates))
     output.frame("Win rates", summaries.win_rates(estimates))
@@ -83,9 +78,7 @@ def agreement(found: "Agreement") -> None:
     output.notes([*found.notes, *summaries.gaps(estimates, wording.COEFFICIENTS)])
 
 
-def plan(found: "Budget") -> None:
-    from annotate.report import summaries
-
+def plan(found: Budget) -> None:
     output.frame("What each design needs", summaries.designs(found.designs))
     if found.shortfall:
         output.say(found.shortfall)

@@ -4,16 +4,18 @@ import os
 import threading
 import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from annotate.address import LOOPBACK, PORT
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
-
-if TYPE_CHECKING:
-    from annotate.study.study import Study
+lazy from annotate.cli import output
+lazy from annotate.study.demo import build as build_demo
+lazy from annotate.study.storage.database import URL_VARIABLE
+lazy from annotate.study.study import Study
+lazy from annotate.web import server
 
 Host = Annotated[str, typer.Option(help="0.0.0.0 opens it to other machines.")]
 Port = Annotated[int, typer.Option(min=0, max=65535)]
@@ -30,14 +32,10 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open it in your browser.")] = True,
 ) -> None:
     """Build the demo study and open it."""
-    from annotate.study.storage.database import URL_VARIABLE
-
     os.environ.pop(URL_VARIABLE, None)  # simulated labels have no place in a team's database
     if not (study / "study.db").exists():
         typer.echo(f"Building the demo study in {study} ...", err=True)
-        from annotate.study import demo
-
-        demo.build(study)
+        build_demo(study)
     _serve(options.opened(study), host, port, None, browser=browser)
 
 
@@ -55,10 +53,7 @@ def serve(
     _serve(options.opened(study), host, port, url, browser=False)
 
 
-def _serve(study: "Study", host: str, port: int, url: str | None, *, browser: bool) -> None:
-    from annotate.cli import output
-    from annotate.web import server
-
+def _serve(study: Study, host: str, port: int, url: str | None, *, browser: bool) -> None:
     def ready(base_url: str) -> None:
         link = study.invite("lead", lead=True, url=base_url)
         output.say(f"Serving {study.folder}. Ctrl-C stops it. The lead's link, for you alone:")

@@ -49,5 +49,5 @@ def tell_apart(sheet: Sheet) -> None:
     sheet.leave_out(itself, "rows with one model on both sides, and no two different answers")
 
 
-def _variants(texts: "pd.Series[str]") -> "pd.Series[str]":
+def _variants(texts: pd.Series[str]) -> pd.Series[str]:
     return hashes(texts).str[:12]

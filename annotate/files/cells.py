@@ -30,7 +30,7 @@ class Sheet:
     title: str = ""
     headers: set[str] = field(default_factory=set)
 
-    def leave_out(self, which: "pd.Series[bool]", what: str) -> None:
+    def leave_out(self, which: pd.Series[bool], what: str) -> None:
         if which.any():
             self.rows = self.rows[~which.to_numpy()]
             self.notes.append(f"Left out {what}: {which.sum():,}.")
@@ -59,26 +59,26 @@ def gathered(records: Iterable[tuple[int | str, Record]], unit: str) -> pd.DataF
     return pd.concat(frames) if frames else pd.DataFrame()
 
 
-def batches(column: "pd.Series[Any]", megabytes: int = 1) -> Iterator[Any]:
+def batches(column: pd.Series[Any], megabytes: int = 1) -> Iterator[Any]:
     """A text column as Arrow arrays of up to about that size, none of which is a copy."""
     table = pa.table({"text": column}, schema=_TEXT)
     for batch in table.to_batches(1 + len(table) * megabytes * 2**20 // (1 + table.nbytes)):
         yield batch["text"]
 
 
-def utf8(column: "pd.Series[Any]") -> Iterator[list[bytes | None]]:
+def utf8(column: pd.Series[Any]) -> Iterator[list[bytes | None]]:
     """A text column's values in batches, None where missing."""
     return (batch.cast(pa.large_binary()).to_pylist() for batch in batches(column))
 
 
-def hashes(column: "pd.Series[Any]") -> "pd.Series[str]":
+def hashes(column: pd.Series[Any]) -> pd.Series[str]:
     """Each text's SHA-256, null where it is missing."""
     each = (text for batch in utf8(column) for text in batch)
     found = [None if text is None else hashlib.sha256(text).hexdigest() for text in each]
     return pd.Series(found, column.index, dtype="str")
 
 
-def _column(name: str, values: list[Any], index: "pd.Index[Any]") -> "pd.Series[Any]":
+def _column(name: str, values: list[Any], index: pd.Index[Any]) -> pd.Series[Any]:
     kinds = set(map(type, values)) - {str, Number, type(None)}
     if kinds:
         values = [_plain(value) for value in values]

@@ -50,7 +50,7 @@ def told_apart(found: Sequence[Table]) -> list[Table]:
     return apart
 
 
-def _votes_once(rows: pd.DataFrame, files: "pd.Series[str]") -> pd.DataFrame:
+def _votes_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
     """The last file's copy is kept, so that the same vote stands."""
     vote = [*tables.PAIR, "annotator", "purpose", "winner", "confidence", "seconds", "note", "time"]
     last = files.groupby(rows.groupby(vote, sort=False, dropna=False).ngroup()).transform("last")
@@ -62,7 +62,7 @@ def _votes_once(rows: pd.DataFrame, files: "pd.Series[str]") -> pd.DataFrame:
     return rows[files == last]
 
 
-def _verdicts_once(rows: pd.DataFrame, files: "pd.Series[str]") -> pd.DataFrame:
+def _verdicts_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
     call = [*tables.PAIR, "judge", "run", "repeat"]
     rows = rows.drop_duplicates([*call, "winner"])
     if len(twice := rows[rows.duplicated(call, keep=False)]):

@@ -56,7 +56,7 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
         file.seek(0)
         unpacked = gzip.GzipFile(fileobj=file)
         size = unpacked.seek(limits.FILE_BYTES + 1) if stated <= limits.FILE_BYTES else None
-    except (OSError, EOFError, ValueError, zlib.error):
+    except OSError, EOFError, ValueError, zlib.error:
         raise TableError("the gzip file is damaged or cut short. Fetch or pack it again.") from None
     if size is None:
         raise TableError("it unpacks to over the limit of 1 GiB, or is cut short. Split it.")
@@ -78,7 +78,7 @@ def _text(suffix: str, file: IO[bytes], encoding: str | None, known: Collection[
             sheet = objects.lines(_lines(text)) if by_line else objects.document(text.read())
         else:
             sheet = grids.delimited(head, _lines(text), known)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise TableError(f"it cannot be read as {used}. Name its --encoding.") from None
     if not encoding and not used.startswith("utf"):
         sheet.notes.append(f"Read as {used}. If letters look wrong, name another --encoding.")

@@ -49,7 +49,7 @@ def in_prompt(stored: str) -> list[Message]:
     """The conversation that a stored prompt holds. Any other text holds none."""
     try:
         return messages(list(map(_spoken, json.loads(stored))))
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except ValueError, TypeError, LookupError, AttributeError, RecursionError:
         return []
 
 

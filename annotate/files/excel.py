@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Collection
 from typing import IO, Any
 
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from analysis.columns import TableError, spelled
 from annotate.files import grids, limits
 from annotate.files.cells import Sheet
@@ -17,8 +19,6 @@ _FORMULA = re.compile(rb'\br="([A-Z]{1,9}\d{1,9})"[^<>]*><f[ >]')
 
 
 def sheets(file: IO[bytes], known: Collection[str]) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     found = []
     try:
         ods = "mimetype" in _checked_parts(file)
@@ -36,7 +36,7 @@ def sheets(file: IO[bytes], known: Collection[str]) -> list[Sheet]:
             found.append(grids.sheet_of(enumerate(rows, first), "row", "xlsx", known))
             found[-1].title = title
             found[-1].notes += [f"Left out the hidden sheet {name:.60}." for name in hidden]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
         raise TableError("this is no readable .xlsx. Unpack it if it is a zip archive.") from None
     return found
 

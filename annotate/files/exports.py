@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 import pandas as pd
+lazy from xlsxwriter import Workbook
 
 from annotate.errors import PairjuryError
 from annotate.files.spreadsheet import guarded
@@ -49,8 +50,6 @@ def _json(value: object) -> str:
 
 def _xlsx(frame: pd.DataFrame) -> bytes:
     """Text goes into text cells, which a spreadsheet never runs."""
-    from xlsxwriter import Workbook
-
     if len(frame) > _SHEET_ROWS:
         raise PairjuryError(f"A sheet holds {_SHEET_ROWS:,} rows. Export as .csv or .parquet.")
     file = io.BytesIO()

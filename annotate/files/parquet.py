@@ -6,6 +6,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from pyarrow.parquet import ParquetFile
 
 from analysis.columns import TableError
 from annotate.files import cells, limits
@@ -13,8 +14,6 @@ from annotate.files.cells import Sheet
 
 
 def sheet(file: IO[bytes]) -> Sheet:
-    from pyarrow.parquet import ParquetFile
-
     opened = partial(ParquetFile, file, pre_buffer=False, buffer_size=2**20)
     try:
         plain = opened()
@@ -30,7 +29,7 @@ def sheet(file: IO[bytes]) -> Sheet:
         rows = cells.gathered(enumerate(records, 1), "row")
     except pa.ArrowNotImplementedError as error:
         raise TableError(f"Arrow cannot read it ({error!s:.200}). Save it another way.") from None
-    except (pa.ArrowException, OSError, UnicodeError, OverflowError):
+    except pa.ArrowException, OSError, UnicodeError, OverflowError:
         raise TableError("the Parquet file is damaged or cut short. Write it again.") from None
     note = f"Left out, as they hold bytes that are no text: {', '.join(sorted(raw)):.300}."
     return Sheet(rows, "Parquet", [note] if raw else [])

@@ -232,7 +232,7 @@ def _table(name: str, sheet: Sheet, wishes: shapes.Wishes) -> Table:
     )
 
 
-def _verdict_notes(rows: pd.DataFrame, unnumbered: "pd.Series[bool]") -> Iterator[str]:
+def _verdict_notes(rows: pd.DataFrame, unnumbered: pd.Series[bool]) -> Iterator[str]:
     if len(failures := rows["failure"].dropna()):
         seen = ", ".join(f"{value!r:.30}" for value in failures.value_counts().index[:3])
         yield f"Kept as failures, since they are no verdict: {len(failures):,} ({seen})."

@@ -166,7 +166,7 @@ def _rename(sheet: Sheet, renames: Mapping[str, str]) -> dict[str, list[str]]:
     return several
 
 
-def _complement(one: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
+def _complement(one: pd.Series[Any], other: pd.Series[Any]) -> bool:
     """As when a column changes its name partway through a file of JSON Lines."""
     here, there = one.notna(), other.notna()
     return bool(

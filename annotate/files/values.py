@@ -69,7 +69,7 @@ def _json(cell: Any) -> str:
     return cell if isinstance(cell, str) else as_json(cell)
 
 
-def _number(given: "pd.Series[str]", decimal_commas: bool) -> "pd.Series[str]":
+def _number(given: pd.Series[str], decimal_commas: bool) -> pd.Series[str]:
     """1,234 is a decimal only beside semicolons, or beside a number such as 1,5."""
     commas = given.str.fullmatch(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
     thousands = r"-?[1-9]\d{0,2}[.,]\d{3}"
@@ -83,7 +83,7 @@ def _number(given: "pd.Series[str]", decimal_commas: bool) -> "pd.Series[str]":
     return given.mask(commas, given.str.replace(",", "."))
 
 
-def _time(given: "pd.Series[str]") -> "pd.Series[str]":
+def _time(given: pd.Series[str]) -> pd.Series[str]:
     """Day first or month first, where the column allows only one of them."""
     given = given.str.replace(r"^(\d{9,10}),", r"\1.", regex=True)
     given = given.str.replace(r"^(\d{10})(\d{3})$", r"\1.\2", regex=True)
@@ -103,8 +103,6 @@ def _time(given: "pd.Series[str]") -> "pd.Series[str]":
     return _rewritten(given, local, day_first=day_first)
 
 
-def _rewritten(
-    given: "pd.Series[str]", local: "pd.Series[str]", *, day_first: bool
-) -> "pd.Series[str]":
+def _rewritten(given: pd.Series[str], local: pd.Series[str], *, day_first: bool) -> pd.Series[str]:
     read = pd.to_datetime(local, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
     return read.dt.strftime("%Y-%m-%dT%H:%M:%S.%f").reindex(given.index).fillna(given)

@@ -49,7 +49,7 @@ def holds_verdicts(rows: pd.DataFrame, name: str, meanings: Mapping[str, str]) -
     return bool(votes + (a | b).sum() > given.count() / 2)
 
 
-def _models_named(rows: pd.DataFrame, given: "pd.Series[str]") -> "list[pd.Series[bool]]":
+def _models_named(rows: pd.DataFrame, given: pd.Series[str]) -> list[pd.Series[bool]]:
     lower = given.str.lower()
     return [lower == columns.name(rows, f"model_{s}").str.lower() for s in "ab"]
 
@@ -84,7 +84,7 @@ def options(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 def _check(
-    given: "pd.Series[str]", keys: "pd.Series[str]", found: "pd.Series[str]", *, judged: bool
+    given: pd.Series[str], keys: pd.Series[str], found: pd.Series[str], *, judged: bool
 ) -> None:
     unknown = found.isna() & (keys != tables.DISCARD)
     numbers = unknown & keys.str.fullmatch(_NUMBER)

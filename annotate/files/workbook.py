@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pandas as pd
+lazy from xlsxwriter import Workbook
 
 from analysis import columns
 from annotate.files import verdicts
@@ -35,8 +36,6 @@ class Pair(NamedTuple):
 
 
 def written(instructions: str, pairs: Sequence[Pair]) -> bytes:
-    from xlsxwriter import Workbook
-
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         guide = book.add_worksheet("Instructions")

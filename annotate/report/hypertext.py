@@ -123,7 +123,8 @@ def _table(rows: pd.DataFrame) -> str:
     names = [escape(str(name)) for name in rows.columns]
     head = "".join(f"<th>{name}</th>" for name in names)
     body = "".join(
-        f"<tr>{''.join(map(_cell, names, row))}</tr>" for row in rows.astype(object).to_numpy()
+        f"<tr>{''.join(map(_cell, names, row, strict=True))}</tr>"
+        for row in rows.astype(object).to_numpy()
     )
     return (
         f'<div class="wide"><table class="words"><thead><tr>{head}</tr></thead>'

@@ -154,7 +154,7 @@ def harmful(verdicts: pd.DataFrame) -> list[Section]:
     return [Section("Repeatable harmful verdicts", [Table("", rows, notes=[note])])]
 
 
-def _named_prompts(ids: "pd.Series[str]") -> str:
+def _named_prompts(ids: pd.Series[str]) -> str:
     more = f" and {len(ids) - MOST_HARMFUL:,} more, in --json" * (len(ids) > MOST_HARMFUL)
     return ", ".join(ids.head(MOST_HARMFUL)) + more
 

@@ -3,24 +3,21 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from annotate.errors import PairjuryError
 
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
-
 _LENIENT = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
 
 
-def checked(function: Callable[Given, Result]) -> Callable[Given, Result]:
-    """Pydantic's own `validate_call` would need the types in quotes, and so pandas, at import."""
-    signature = inspect.signature(function)
+def checked[**Given, Result](function: Callable[Given, Result]) -> Callable[Given, Result]:
+    """Pydantic's own `validate_call` reads the types at import, which would load pandas."""
 
     @wraps(function)
     def call(*arguments: Given.args, **named: Given.kwargs) -> Result:
+        signature = inspect.signature(function)
         bound = signature.bind(*arguments, **named)
         for name, value in bound.arguments.items():
             bound.arguments[name] = _converted(signature.parameters[name], value)
@@ -31,7 +28,7 @@ def checked(function: Callable[Given, Result]) -> Callable[Given, Result]:
 
 def _converted(parameter: inspect.Parameter, value: object) -> object:
     kind: Any = parameter.annotation
-    if kind is parameter.empty or isinstance(kind, str):
+    if kind is parameter.empty:
         return value
     if parameter.kind is parameter.VAR_POSITIONAL:
         kind = tuple[kind, ...]

@@ -19,7 +19,7 @@ class Shown(NamedTuple):
     a: str
     b: str
 
-    def turned(self) -> "Shown":
+    def turned(self) -> Shown:
         return Shown(self.turns, self.b, self.a)
 
 

@@ -76,7 +76,7 @@ def _judgments(quality: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return pd.concat(runs).drop(columns=["quality_a", "quality_b"]).assign(simulated=True)
 
 
-def _label(study: Study, quality: "pd.Series[int]", rng: np.random.Generator) -> None:
+def _label(study: Study, quality: pd.Series[int], rng: np.random.Generator) -> None:
     """Through the real queue, so that what is left is the newcomer's to label."""
     with study.database.write() as db:
         gaps = {

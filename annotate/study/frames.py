@@ -106,13 +106,13 @@ def tags(db: Connection) -> pd.DataFrame:
     return long.pivot(index="prompt_id", columns="name", values="value").rename_axis(columns=None)
 
 
-def times(seconds: "pd.Series[float]") -> "pd.Series[pd.Timestamp]":
+def times(seconds: pd.Series[float]) -> pd.Series[pd.Timestamp]:
     whole = (seconds.astype(float) * 1e6).round().astype("Int64")
     return pd.to_datetime(whole, unit="us", utc=True).dt.as_unit("us")
 
 
 def on_sides(
-    named: pd.DataFrame, pair_ids: "pd.Series[int]", swapped: "pd.Series[bool]"
+    named: pd.DataFrame, pair_ids: pd.Series[int], swapped: pd.Series[bool]
 ) -> pd.DataFrame:
     """For each id its row of `pairs`, with the models on the sides that a rater saw."""
     named = named.loc[pair_ids].set_axis(pair_ids.index)

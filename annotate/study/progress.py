@@ -10,6 +10,7 @@ from annotate.study.labelling import adjudication, demand, upkeep
 from annotate.study.storage.database import run
 from annotate.study.storage.schema import REAL
 from annotate.study.study import Study
+lazy from annotate.study.labelling.review import review
 
 Step = Literal["import", "sample", "invite", "label", "recruit", "adjudicate", "export"]
 PACE_LABELS = 200
@@ -83,8 +84,6 @@ def reviewed(study: Study) -> Progress:
     state = progress(study)
     if state.step not in ("recruit", "adjudicate", "export") or not upkeep.unreviewed(study):
         return state
-    from annotate.study.labelling.review import review  # slow to import, and rarely needed
-
     review(study)
     return progress(study)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+lazy import tomlkit
 
 from annotate.errors import PairjuryError
 from annotate.files.writing import write_atomically
@@ -81,8 +82,6 @@ def load(path: Path) -> Settings:
 
 def change(path: Path, changes: Mapping[str, Any]) -> None:
     """Set values, given by section as in the file, and keep the file's comments."""
-    import tomlkit
-
     document = tomlkit.parse(path.read_text("utf-8-sig"))
     for name, value in changes.items():
         if isinstance(value, dict):

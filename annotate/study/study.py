@@ -4,7 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
+
+from pydantic import SkipValidation
+lazy import pandas as pd
 
 from annotate import address
 from annotate.errors import PairjuryError
@@ -13,16 +16,19 @@ from annotate.study import decisions, settings
 from annotate.study.arguments import checked
 from annotate.study.storage import backup
 from annotate.study.storage.database import REVISIONS, URL_VARIABLE, Database, migrate, run
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from analysis import Agreement, Audit
-    from annotate.study.audits.reports import Report
-    from annotate.study.design.sampling import Sample
-    from annotate.study.progress import Progress
-    from annotate.study.results import Results
-    from annotate.study.runs.summaries import Preview, Summary
+lazy from analysis import Agreement, Audit
+lazy from annotate.files import reading
+lazy from annotate.study import exporting, importing, people, progress
+lazy from annotate.study.audits.evidence import Asked
+lazy from annotate.study.audits.reports import Report
+lazy from annotate.study.design import sampling
+lazy from annotate.study.design.sampling import Sample
+lazy from annotate.study.labelling import review
+lazy from annotate.study.progress import Progress
+lazy from annotate.study.results import Results
+lazy from annotate.study.runs import driving, panel, summaries
+lazy from annotate.study.runs.scope import Scope
+lazy from annotate.study.runs.summaries import Preview, Summary
 
 _GROWING = "label skip judgment decision draw attempt derivation logprob reference"
 _LATEST = (
@@ -34,7 +40,7 @@ _LATEST = (
 class Study:
     """Use `Study.open` or `Study.create`. Each table is read afresh, as a DataFrame.
 
-    Methods import what they need when called: a server with only annotators never needs pandas.
+    What methods need is imported lazily: a server with only annotators never needs pandas.
     """
 
     def __init__(self, folder: Path, database: Database) -> None:
@@ -126,28 +132,21 @@ class Study:
         with self.database.read() as db:
             return (*run(db, _LATEST).one(), self._loaded)
 
-    def results(self) -> "Results":
+    def results(self) -> Results:
         """The tables and statistics as they stand now."""
-        from annotate.study.results import Results
-
         self.reload_settings()
         return Results(self.database, self.settings)
 
     @checked
     def import_files(
         self,
-        *files: "str | Path | pd.DataFrame",
+        *files: SkipValidation[str | Path | pd.DataFrame],  # the reader names a wrong one
         mapping: Mapping[str, str] | None = None,
         encoding: str | None = None,
         repeats: Literal["same", "new"] | None = None,
         dry_run: bool = False,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Store files or DataFrames, all or none, and say what became of each one's rows."""
-        import pandas as pd
-
-        from annotate.files import reading
-        from annotate.study import importing
-
         found = reading.read_files(files, mapping, encoding)
         return pd.DataFrame(importing.store(self, found, repeats=repeats, dry_run=dry_run))
 
@@ -159,10 +158,8 @@ class Study:
         *,
         labels_per_pair: int | None = None,
         seed: int = 0,
-    ) -> "Sample":
+    ) -> Sample:
         """Draw more pairs to label, evenly over family pairs and the tags `by`."""
-        from annotate.study.design import sampling
-
         self.reload_settings()
         return sampling.draw(
             self, pairs, by=_several(by), labels_per_pair=labels_per_pair, seed=seed
@@ -171,22 +168,16 @@ class Study:
     @checked
     def invite(self, name: str, *, lead: bool = False, url: str | None = None) -> str:
         """A personal link, to `url` or else to where the study was last served."""
-        from annotate.study import people
-
         base = address.checked(url) or address.last(self.folder)
         return people.link(base, people.invite(self, name, lead=lead))
 
-    def status(self) -> "Progress":
+    def status(self) -> Progress:
         """How far the study has come, and its next step. It applies any screening that is due."""
-        from annotate.study import progress
-
         return progress.reviewed(self)
 
     @checked
     def overrule(self, name: str, ruling: Literal["keep", "exclude", "rules"], reason: str) -> None:
         """Keep or exclude an annotator whatever the screening says, or leave it to the rules."""
-        from annotate.study.labelling import review
-
         review.overrule(self, name, ruling, reason)
 
     @checked
@@ -197,11 +188,8 @@ class Study:
         repeats: int = 1,
         max_cost: float | None = None,
         dry_run: bool = False,
-    ) -> "Summary | Preview":
+    ) -> Summary | Preview:
         """Run the named judges of study.toml, or all. Calling it again resumes."""
-        from annotate.study.runs import driving, panel, summaries
-        from annotate.study.runs.scope import Scope
-
         self.reload_settings()
         stages = panel.stages(panel.seated(self.settings, names, repeats=repeats), Scope(sample))
         if dry_run:
@@ -215,11 +203,9 @@ class Study:
         return summary
 
     @checked
-    def agreement(self, by: str | Sequence[str] = (), *, screen: bool = True) -> "Agreement":
+    def agreement(self, by: str | Sequence[str] = (), *, screen: bool = True) -> Agreement:
         """`analysis.agreement`, under the rules in study.toml."""
-        from annotate.files.reading import about
-
-        with about("--by"):
+        with reading.about("--by"):
             return self.results().agreement(_several(by), screen=screen)
 
     @checked
@@ -230,18 +216,15 @@ class Study:
         reconcile: Literal["mean", "strict"] = "mean",
         screen: bool = True,
         thorough: bool = False,
-    ) -> "Audit":
+    ) -> Audit:
         """`analysis.audit`, under the rules in study.toml."""
         return self.results().audit(
             _several(by), reconcile=reconcile, screen=screen, thorough=thorough
         )
 
     @checked
-    def report(self, by: str | Sequence[str] = (), *, thorough: bool = False) -> "Report":
+    def report(self, by: str | Sequence[str] = (), *, thorough: bool = False) -> Report:
         """The audit as the Judges page has it. A notebook shows it, and `.html()` is the file."""
-        from annotate.study.audits.evidence import Asked
-        from annotate.study.audits.reports import Report
-
         return Report(self.results().evidence, Asked(_several(by), thorough=thorough), self)
 
     @checked
@@ -249,33 +232,31 @@ class Study:
         self, table: str, file: str | Path, *, texts: bool = False, pseudonymise: bool = False
     ) -> None:
         """Write a table to a .csv, .jsonl, .parquet, .xlsx or .json file."""
-        from annotate.study import exporting
-
         exporting.write(
             self.results(), table, Path(file).expanduser(), texts=texts, pseudonymise=pseudonymise
         )
 
-    def responses(self) -> "pd.DataFrame":
+    def responses(self) -> pd.DataFrame:
         """Every answer with its exact text, the text that raters see (`shown`), and its tags."""
         return self.results().responses
 
-    def labels(self) -> "pd.DataFrame":
+    def labels(self) -> pd.DataFrame:
         """The labels that stand, in the order shown, with the winning model."""
         return self.results().labels
 
-    def judgments(self) -> "pd.DataFrame":
+    def judgments(self) -> pd.DataFrame:
         """Every verdict and failure, in the order shown, with the winning model."""
         return self.results().judgments
 
-    def models(self) -> "pd.DataFrame":
+    def models(self) -> pd.DataFrame:
         """Every generator and judge. An undeclared family is null."""
         return self.results().models
 
-    def consensus(self) -> "pd.DataFrame":
+    def consensus(self) -> pd.DataFrame:
         """The humans' verdict on each labelled pair, and how it was settled."""
         return self.results().consensus
 
-    def joined(self) -> "pd.DataFrame":
+    def joined(self) -> pd.DataFrame:
         """Each judge's verdict on each pair, beside the humans'."""
         return self.results().joined
 

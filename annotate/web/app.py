@@ -4,15 +4,13 @@ import streamlit as st
 
 from annotate.web import card
 from annotate.web.access import Door
+lazy from annotate.web.lead import navigation  # loads pandas, which annotators never need
 
 
 def page(door: Door) -> None:
     st.set_page_config(page_title="pairjury", layout="wide")
     member = door.member(st.context.cookies)
     if member is not None and member.lead:
-        # Imported here, with pandas behind it, so that annotators never wait for that.
-        from annotate.web.lead import navigation
-
         navigation.run(door, member)
     elif member is not None:
         st.navigation(

@@ -19,13 +19,13 @@ class Server:
     """A running app. `link` is the lead's."""
 
     link: str
-    _process: "subprocess.Popen[str]" = field(repr=False)
+    _process: subprocess.Popen[str] = field(repr=False)
 
     def stop(self) -> None:
         _stop(self._process)
 
 
-def _stop(process: "subprocess.Popen[str]") -> None:
+def _stop(process: subprocess.Popen[str]) -> None:
     with process:
         process.terminate()
 

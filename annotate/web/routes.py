@@ -18,6 +18,7 @@ from annotate.study import people
 from annotate.study.labelling import exchange
 from annotate.web import crowd
 from annotate.web.access import Door
+lazy from annotate.web import downloads
 
 MAX_BODY_BYTES = 4 * 2**20
 _PRIVATE = {"Cache-Control": "no-store"}
@@ -67,8 +68,6 @@ def routes(door: Door) -> list[Route]:
         member = door.member(request.cookies)
         if not member or not member.lead:
             return PlainTextResponse("Only a lead can download results.", 403)
-        from annotate.web import downloads
-
         name = request.path_params["name"]
         content = downloads.content(door.study, name, request.query_params)
         if content is None:

@@ -91,7 +91,7 @@ def _rewritten(
         item = {k: v if v == v else None for k, v in zip(rows.columns, values, strict=True)}
         try:
             made = list(rewrite(item))
-        except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError):
+        except LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError:
             bad.append(place)
             continue
         if not made:

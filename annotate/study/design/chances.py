@@ -22,7 +22,7 @@ def extended(chances: str, earlier_rounds: int, conditional: float) -> str:
     return " ".join(map(repr, [*before, (1 - sum(before)) * conditional]))
 
 
-def probabilities(db: Connection, chances: "pd.Series[str]") -> "pd.Series[float]":
+def probabilities(db: Connection, chances: pd.Series[str]) -> pd.Series[float]:
     if chances.isna().all():
         return chances.astype(float)
     rounds = run(

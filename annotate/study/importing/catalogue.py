@@ -43,8 +43,8 @@ def with_prompts(db: Connection, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_stored_ids(
-    keys: "pd.Series[str]", text: "pd.Series[str]", stored: "pd.Series[str]"
-) -> "pd.Series[str]":
+    keys: pd.Series[str], text: pd.Series[str], stored: pd.Series[str]
+) -> pd.Series[str]:
     """A prompt that came without an id is the stored one with the same text."""
     unnamed = keys.str.fullmatch("p-[0-9a-f]{12}") & ~keys.isin(stored.index)
     if not unnamed.any():
@@ -77,7 +77,7 @@ def store_tags(db: Connection, rows: pd.DataFrame, names: list[str]) -> Counts:
     return counts
 
 
-def store_responses(db: Connection, rows: pd.DataFrame) -> tuple["pd.Series[int]", Counts]:
+def store_responses(db: Connection, rows: pd.DataFrame) -> tuple[pd.Series[int], Counts]:
     """Each prepared row's response id. A text fills in a response that was only named, and then
     never changes."""
     sql = "SELECT prompt_id AS prompt_row, model, variant, id, sha256, words, correct FROM response"
@@ -146,7 +146,7 @@ def with_pairs(db: Connection, rows: pd.DataFrame, *, listed: bool) -> tuple[pd.
     return rows.assign(pair_id=pairs["id"].to_numpy(), swapped=swapped), counts
 
 
-def pair_ids_of(db: Connection, ends: pd.DataFrame) -> "pd.Series[int]":
+def pair_ids_of(db: Connection, ends: pd.DataFrame) -> pd.Series[int]:
     """The id of each (first_id, second_id), adding the pairs that are not yet stored."""
     return _pairs(db, ends, listed=False)["id"]
 

@@ -20,5 +20,5 @@ class Counts:
     notes: list[str] = field(default_factory=list)
     masked: list[Masked] = field(default_factory=list)
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -20,7 +20,7 @@ def store(db: Connection, rows: pd.DataFrame) -> Counts:
     called, same = (both.duplicated(on).to_numpy()[len(stored) :] for on in (_CALL, key))
     columns.refuse(
         rows["judge"],
-        pd.Series(called & ~same),
+        pd.Series(called & ~same).astype(bool),
         "this judge already has another verdict on this pair in this order. Add a run column to "
         "keep two runs apart, or a repeat column to average them.",
     )

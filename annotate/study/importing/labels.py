@@ -44,7 +44,7 @@ def store(
     return Counts(len(new) - replaced, len(rows) - len(new), replaced)
 
 
-def _fresh(stored: pd.DataFrame, rows: pd.DataFrame, repeats: Repeats | None) -> "pd.Series[bool]":
+def _fresh(stored: pd.DataFrame, rows: pd.DataFrame, repeats: Repeats | None) -> pd.Series[bool]:
     """Which rows to add. The nth copy of a vote in the file is the nth copy in the study."""
     both = pd.concat([stored, rows], ignore_index=True)
     content = both.groupby([*_VOTER, *_VOTE], sort=False, dropna=False).ngroup()

@@ -34,7 +34,7 @@ def prepared(rows: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
     return rows.assign(**made)
 
 
-def _word_counts(texts: "pd.Series[str]") -> "pd.Series[float]":
+def _word_counts(texts: pd.Series[str]) -> pd.Series[float]:
     counts = [count for batch in batches(texts) for count in _words(batch)]
     return pd.Series(counts, texts.index, dtype=float).where(texts.notna())
 
@@ -54,8 +54,8 @@ def _words(texts: Any) -> list[int]:
 
 
 def masked(
-    texts: "pd.Series[str]", models: "pd.Series[str]", families: Mapping[str, str]
-) -> "pd.Series[str]":
+    texts: pd.Series[str], models: pd.Series[str], families: Mapping[str, str]
+) -> pd.Series[str]:
     """What raters see in place of each text; null where they see the text itself."""
     shown: list[str | None] = [None] * len(texts)
     authors, start = models.tolist(), 0

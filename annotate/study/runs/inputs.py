@@ -44,7 +44,7 @@ def prompts(path: Path, maps: Sequence[str] = ()) -> pd.DataFrame:
     return found.loc[:, found.dtypes != "object"]  # lists and objects are no tags
 
 
-def prompt_rows(db: Connection, found: pd.DataFrame) -> "pd.Series[int]":
+def prompt_rows(db: Connection, found: pd.DataFrame) -> pd.Series[int]:
     """The stored prompt that each row names, by its id or else by its text."""
     stored = query(db, "SELECT id, key, text FROM prompt")
     by_text = stored.dropna().drop_duplicates("text", keep=False)

@@ -23,7 +23,7 @@ def add_rows(
     db: Connection,
     table: type[SQLModel],
     rows: pd.DataFrame,
-    which: "pd.Series[bool] | None" = None,
+    which: pd.Series[bool] | None = None,
 ) -> None:
     stored = SQLModel.metadata.tables[str(table.__tablename__)]
     defaults = {c.name: c.default.arg for c in stored.c if isinstance(c.default, ColumnDefault)}
@@ -40,7 +40,7 @@ def added_ids(
     db: Connection,
     table: type[SQLModel],
     rows: pd.DataFrame,
-    which: "pd.Series[bool] | None" = None,
+    which: pd.Series[bool] | None = None,
 ) -> range:
     """Add the rows. Writers take turns and ids rise by one, so the highest ids are theirs."""
     add_rows(db, table, rows, which)
@@ -48,7 +48,7 @@ def added_ids(
     return range(end - (len(rows) if which is None else int(which.sum())), end)
 
 
-def chunks(rows: pd.DataFrame, which: "pd.Series[bool] | None") -> Iterator[pd.DataFrame]:
+def chunks(rows: pd.DataFrame, which: pd.Series[bool] | None) -> Iterator[pd.DataFrame]:
     """A few rows at a time, so that the texts are never all held twice."""
     chosen = np.full(len(rows), True) if which is None else which.to_numpy(dtype=bool)
     for start in range(0, len(rows), BATCH):

@@ -12,8 +12,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 from sqlmodel import SQLModel
+lazy from alembic import command, config
 
 from annotate.errors import PairjuryError
+lazy from annotate.study.storage import postgres
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("0*.py"))
@@ -98,7 +100,7 @@ class Database:
         try:
             with self.engine.connect() as db:
                 yield db
-        except (sa.exc.IntegrityError, sa.exc.ProgrammingError):
+        except sa.exc.IntegrityError, sa.exc.ProgrammingError:
             raise  # our own mistakes
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).splitlines()[0]
@@ -106,8 +108,6 @@ class Database:
 
 
 def migrate(db: Connection, revision: str = "head") -> None:
-    from alembic import command, config
-
     settings = config.Config(attributes={"connection": db})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, revision)
@@ -131,8 +131,6 @@ def _sqlite(path: Path) -> sa.Engine:
 def _postgres(url: str) -> sa.Engine:
     scheme, _, rest = url.partition("://")
     try:
-        from annotate.study.storage import postgres
-
         if not scheme.startswith("postgres"):
             raise ValueError(scheme)
         engine = sa.create_engine(
@@ -144,7 +142,7 @@ def _postgres(url: str) -> sa.Engine:
         )
     except ImportError:
         raise PairjuryError('PostgreSQL needs an extra: pip install ".[postgres]".') from None
-    except (ValueError, sa.exc.ArgumentError):
+    except ValueError, sa.exc.ArgumentError:
         example = "postgresql://user:password@host/database"
         raise PairjuryError(f"{URL_VARIABLE} must look like {example}.") from None
     sa.event.listen(engine, "connect", postgres.configure)
