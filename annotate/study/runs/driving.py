@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
 
 from annotate.errors import PairjuryError
-from annotate.study.runs import claims, summaries
+from annotate.study.runs import claims, costs, summaries
 from annotate.study.runs.claims import Claims
 from annotate.study.runs.items import Items
 from annotate.study.runs.jobs import Job, Stage
@@ -38,6 +38,10 @@ def carry_out(
 ) -> Summary:
     """A model that has to stop holds up no other, but no later stage begins."""
     cap = study.settings.judging.max_cost if max_cost is None else max_cost
+    with study.database.write() as db:
+        costs.price_earlier_calls(db, study.settings)
+    if cap is not None:
+        _require_costs(study)
     done: list[Lane] = []
     with claims.held(study) as held:
         for stage in stages:
@@ -54,6 +58,17 @@ def carry_out(
             if summary.problems or interrupted():
                 break
     return summary
+
+
+def _require_costs(study: Study) -> None:
+    with study.database.read() as db:
+        calls = costs.unpriced(db)
+    if calls:
+        raise PairjuryError(
+            f"A spending cap needs prices for past calls too, and there are none for {calls}. "
+            "In study.toml, give input_price and output_price to a judge or generator with that "
+            "provider and model: 0 for a free one. One command later, that section can go."
+        )
 
 
 @contextmanager

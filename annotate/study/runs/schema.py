@@ -38,7 +38,7 @@ class Task(SQLModel, table=True):
 
 
 class Attempt(SQLModel, table=True):
-    """One request and what came back. Only ever added to."""
+    """One request and what came back. Only ever added to, but for a cost that was unknown."""
 
     __table_args__ = (Index(None, "run_id", "item"),)
 

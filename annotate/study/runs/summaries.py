@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted, listed
 from annotate.study.importing import models
-from annotate.study.runs import claims, items
+from annotate.study.runs import claims, costs, items
 from annotate.study.runs.jobs import Job, Stage
 from annotate.study.runs.lanes import Lane
 from annotate.study.storage.database import run
@@ -75,6 +75,7 @@ def preview(study: Study, stages: Sequence[Stage]) -> Preview:
     """Sends nothing, and leaves the study as it was."""
     rows, notes, examples = [], [], []
     with study.database.write() as db:
+        costs.price_earlier_calls(db, study.settings)
         for stage in stages:
             for job in stage(db):
                 waiting = job.open_items(db)
@@ -87,8 +88,8 @@ def preview(study: Study, stages: Sequence[Stage]) -> Preview:
                 written = min(most, round(scale * words * TOKENS_PER_WORD))
                 endpoint = job.run.endpoint
                 sizes = (len(job.items) - len(waiting), len(waiting), read, written)
-                costs = (endpoint.cost(read, written), endpoint.cost(read, most))
-                rows.append((*_names(job), *sizes, *costs))
+                money = (endpoint.cost(read, written), endpoint.cost(read, most))
+                rows.append((*_names(job), *sizes, *money))
                 long = round(scale * sum(sending.overflows(endpoint, call) for call in calls))
                 notes += _obstacles(job, long) + _undeclared(db, job)
                 examples += calls[:1]
@@ -109,7 +110,12 @@ def _stand_in(db: Connection, job: Job, waiting: list[int]) -> None:
 
 def _spent(db: Connection) -> list[str]:
     spent = claims.spending(db)[0]
-    return [f"The study's calls have cost {spent:,.4f} in all."] if spent else []
+    if not spent:
+        return []
+    total = f"The study's calls have cost {spent:,.4f} in all."
+    if calls := costs.unpriced(db):
+        total += f" That leaves out {calls}, for which study.toml has no prices."
+    return [total]
 
 
 def _names(job: Job) -> tuple[str, str, str]:
