@@ -1,5 +1,6 @@
 """study.toml. The commented template beside this file holds the defaults."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,9 +11,11 @@ lazy import tomlkit
 
 from annotate.errors import PairjuryError
 from annotate.files.writing import write_atomically
+from annotate.study.backslashes import as_typed
 from judging.endpoints import Endpoint, Name
 
 TEMPLATE = Path(__file__).with_name("study.toml")
+_NEEDS_ESCAPES = re.compile(r"'''|[\x00-\x08\x0b-\x1f\x7f]")
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Method = Literal["plurality", "unanimous", "confidence", "dawid-skene"]
@@ -75,25 +78,39 @@ class Settings(_Section):
 
 def load(path: Path) -> Settings:
     try:
-        return _checked(tomllib.loads(path.read_text("utf-8-sig")), path)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        return _checked(tomllib.loads(_text(path)), path)
+    except UnicodeDecodeError as error:
         raise PairjuryError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    except tomllib.TOMLDecodeError as error:
+        problem = f"{path} is not valid TOML: {error}."
+        if "\\" in error.doc.split("\n")[error.lineno - 1]:
+            problem += (
+                " Between double quotes a backslash starts an escape. Put the text between single "
+                r"quotes, as in 'C:\models', or write each backslash twice."
+            )
+        raise PairjuryError(problem) from None
 
 
 def change(path: Path, changes: Mapping[str, Any]) -> None:
     """Set values, given by section as in the file, and keep the file's comments."""
-    document = tomlkit.parse(path.read_text("utf-8-sig"))
+    document = tomlkit.parse(_text(path))
     for name, value in changes.items():
         if isinstance(value, dict):
             document.setdefault(name, {}).update(value)
         else:
-            document[name] = tomlkit.string(f"{value.strip()}\n", multiline=True)
+            text = value.strip().replace("\r\n", "\n").replace("\r", "\n") + "\n"
+            literal = not _NEEDS_ESCAPES.search(text)
+            document[name] = tomlkit.string(text, literal=literal, multiline=True)
     _checked(document.unwrap(), path)
     write_atomically(path, tomlkit.dumps(document).encode())
 
 
 def defaults() -> dict[str, Any]:
     return tomllib.loads(TEMPLATE.read_text("utf-8"))
+
+
+def _text(path: Path) -> str:
+    return as_typed(path.read_text("utf-8-sig"))
 
 
 def _checked(given: dict[str, Any], path: Path) -> Settings:
