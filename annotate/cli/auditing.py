@@ -9,8 +9,7 @@ from annotate.cli import options
 from annotate.cli.options import HERE, By, Encoding, Files, Folder, Json, Map, NoScreening
 from annotate.errors import PairjuryError
 lazy from annotate.cli import audit_screens, output
-lazy from annotate.files import exports, writing
-lazy from annotate.files.writing import write_atomically
+lazy from annotate.files import exports, outputs
 lazy from annotate.report import release
 lazy from annotate.study.audits import comparing, gating, picking
 lazy from annotate.study.audits.evidence import Asked, Evidence
@@ -53,7 +52,7 @@ def audit(
     evidence, opened = _evidence(files, study, maps, encoding)
     report = Report(evidence, Asked(tuple(by or ()), reconcile, not no_screening, thorough), opened)
     if html:
-        write_atomically(html, report.html())
+        _write(html, report.html(), files, evidence)
     if json:
         return output.as_json(report.record())
     if html and not details:
@@ -98,7 +97,7 @@ def pick(
         chosen = picking.listing(evidence, pairs)
         said = f"Contested pairs taken: {len(chosen):,}. -o FILE writes them with their texts."
         if file and not dry_run:
-            writing.write_atomically(file, exports.encoded(chosen, file.suffix))
+            _write(file, exports.encoded(chosen, file.suffix), files, evidence)
             said = f"Wrote {len(chosen):,} contested pairs to {file}."
     if json:
         return output.as_json({"pairs": chosen})
@@ -174,6 +173,13 @@ def compare(
     if json:
         return output.as_json(found)
     return audit_screens.show(release.drift(found))
+
+
+def _write(path: Path, content: bytes, files: list[Path] | None, evidence: Evidence) -> None:
+    if files:
+        outputs.write(path, content, [str(file.expanduser().resolve()) for file in files])
+    else:
+        outputs.write(path, content, evidence.sources["name"], set(evidence.sources["sha256"]))
 
 
 def _evidence(

@@ -1,5 +1,6 @@
 """Commands that move files into and out of a study."""
 
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,10 +54,13 @@ def import_files(
     report = importing.store(opened, found, repeats=repeats, dry_run=dry_run)
     if json:
         return output.as_json({"files": report, "stored": not dry_run})
+    counts = ["new", "present", "replaced"]
+    if any(file.older for file in report):
+        counts.append("older")
     output.table(
-        ["File", "Read as", "Table", "New", "Present", "Replaced", "Tags"],
+        ["File", "Read as", "Table", *map(str.title, counts), "Tags"],
         [
-            (Path(r.file).name, r.format, r.table, r.new, r.present, r.replaced, ", ".join(r.tags))
+            (Path(r.file).name, r.format, r.table, *attrgetter(*counts)(r), ", ".join(r.tags))
             for r in report
         ],
     )

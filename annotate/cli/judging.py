@@ -73,7 +73,7 @@ def generate(
     """Have models answer a file of prompts."""
     opened = options.opened(study)
     generators = jobs.writers(opened.settings, names or [])
-    stages = answers.generating(generators, str(file), inputs.prompts(file, maps or []))
+    stages = answers.generating(generators, file, inputs.prompts(file, maps or []))
     if calling.perform(opened, stages, dry_run, max_cost, json) and not json:
         output.say("Next: `pairjury sample` for people, `pairjury judge` for the judges.")
 
@@ -101,4 +101,10 @@ def verify(
         return output.as_json({"answers": counts})
     if counts.empty:
         return output.say("These prompts have no answers yet.")
-    return output.frame("Answers verified" + ", and nothing stored" * dry_run, counts)
+    output.frame("Answers verified, and nothing stored" if dry_run else "Answers verified", counts)
+    if unknown := counts["unknown"].sum():
+        output.say(
+            f"Answers with no clear final value, which count as neither correct nor wrong: "
+            f"{unknown:,}. Prompts that ask for the value in \\boxed{{}} leave fewer."
+        )
+    return None

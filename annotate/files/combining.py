@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis import tables
 from annotate.errors import PairjuryError
+from annotate.files import resaved
 from annotate.files.reading import Table
 
 
@@ -52,6 +53,7 @@ def told_apart(found: Sequence[Table]) -> list[Table]:
 
 def _votes_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
     """The last file's copy is kept, so that the same vote stands."""
+    rows = _restored(rows, files)
     vote = [*tables.PAIR, "annotator", "purpose", "winner", "confidence", "seconds", "note", "time"]
     last = files.groupby(rows.groupby(vote, sort=False, dropna=False).ngroup()).transform("last")
     if (doubtful := (files != last) & rows["annotator"].isna()).any():
@@ -60,6 +62,20 @@ def _votes_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
             "which may or may not be the same ones. Give one file, or add an annotator column."
         )
     return rows[files == last]
+
+
+def _restored(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
+    """Each file's votes as the files before it have them, if a spreadsheet has saved it since."""
+    done = rows.iloc[:0]
+    for name, given in rows.groupby(files, sort=False):
+        part = resaved.restored(given, done)
+        if (part.pop("corrected") & part["annotator"].isna()).any():
+            raise PairjuryError(
+                f"{name} has an anonymous vote with the pair and time of one in an earlier file, "
+                "which it may or may not correct. Give one file, or add an annotator column."
+            )
+        done = pd.concat([done, part])
+    return done.sort_index()
 
 
 def _verdicts_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:

@@ -32,9 +32,7 @@ def delimited(head: str, lines: Iterable[str], known: Collection[str]) -> Sheet:
     first = head.lstrip().partition("\n")[0]
     spaced = first.count(delimiter) == first.count(f"{delimiter} ") > 1
     spaced &= _likeness(first.split(delimiter), known)[0] > 1
-    sheet = sheet_of(_records(lines, delimiter, spaced), "line", _DELIMITERS[delimiter], known)
-    sheet.rows = spreadsheet.unguarded(sheet.rows)
-    return sheet
+    return sheet_of(_records(lines, delimiter, spaced), "line", _DELIMITERS[delimiter], known)
 
 
 def _records(lines: Iterable[str], delimiter: str, spaced: bool) -> Iterator[Row]:
@@ -89,4 +87,5 @@ def sheet_of(rows: Iterable[Row], unit: str, form: str, known: Collection[str]) 
     empty = [name for name in unnamed if name in frame and frame[name].fillna("").eq("").all()]
     notes = [f"Left out rows above the header on {unit} {place}: {at}."] * bool(at)
     notes += [f"Left out repeats of the header: {len(repeated):,}."] * bool(repeated)
-    return Sheet(frame.drop(columns=empty), form, notes)
+    frame = spreadsheet.unguarded(frame.drop(columns=empty), from_csv=form != "xlsx")
+    return Sheet(frame, form, notes)

@@ -63,13 +63,11 @@ def squashed(header: str) -> str:
 
 
 def is_export(columns: Iterable[str]) -> bool:
-    """Whether these are the columns of a file that pairjury wrote."""
-    names = tuple(columns)
-    return (
-        {"winner_model", "simulated"} <= set(names)
-        or {"shown", "sha256"} <= set(names)
-        or names in (MODEL_COLUMNS, ("prompt", "chosen", "rejected"))
-    )
+    """Whether these columns are ones that only pairjury writes together."""
+    names = set(columns)
+    if {"winner_model", "simulated"} <= names:
+        return "order_known" in names or "variant_a" in names
+    return {"shown", "sha256", "words"} <= names
 
 
 _SIDES = ("model_a", "model_b", "response_a", "response_b")

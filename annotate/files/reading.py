@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -62,6 +62,13 @@ class Table:
     format: str
     notes: list[str] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)  # as --map could have named them
+    path: Path | None = None  # in full, if it was read from the disk
+
+    @property
+    def source(self) -> str:
+        """Its name, with the full path where that is known."""
+        _, mark, sheet = self.name.partition(", sheet ")
+        return f"{self.path}{mark}{sheet}" if self.path else self.name
 
     def preview(self, width: int) -> pd.DataFrame:
         """The first rows as they were understood, without the columns that say nothing."""
@@ -110,7 +117,8 @@ def read_files(
         name = str(given) if isinstance(given, str | Path) else f"{type(given).__name__} {number}"
         try:
             with about(name), _opened(given) as file:
-                found += read_sheets(name, file, mapping, encoding)
+                path = Path(given).expanduser().resolve() if isinstance(given, str | Path) else None
+                found += [replace(t, path=path) for t in read_sheets(name, file, mapping, encoding)]
         except OSError as error:
             problems.append(f"Cannot read {name}: {error.strerror or 'it is no ordinary file'}.")
         except PairjuryError as error:
@@ -135,14 +143,6 @@ def _opened(given: str | Path | pd.DataFrame) -> IO[bytes]:
     except (ValueError, TypeError, NotImplementedError, OverflowError) as error:
         cause = f"{error.args[-1]!s:.200}"
         raise TableError(f"each column needs its own name and one type. {cause}.") from None
-
-
-def is_export(path: Path) -> bool:
-    """Whether pairjury wrote this file."""
-    with path.open("rb") as file, suppress(TableError):
-        sheets = containers.sheets(path.name, file, None, names.KNOWN)
-        return all(sheet.rows.empty or names.is_export(sheet.rows.columns) for sheet in sheets)
-    return False
 
 
 def read(name: str, content: bytes, mapping: Mapping[str, str] | None = None) -> Table:

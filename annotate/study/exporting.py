@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import pandas as pd
 
 from analysis import tables
 from annotate.errors import PairjuryError
-from annotate.files import conversations, exports, reading
-from annotate.files.writing import write_atomically
+from annotate.files import conversations, exports, outputs
 from annotate.study.payments import payments
 from annotate.study.results import Results
 from annotate.study.runs.record import attempts
@@ -63,15 +62,9 @@ def table(
 
 def write(results: Results, name: str, path: Path, **choices: bool) -> pd.DataFrame:
     """Write a table, and return its rows. An earlier export is replaced, but never an input."""
-    sources = results.query("SELECT name FROM source")["name"]
-    imported = {PurePath(source.partition(", sheet ")[0]).name for source in sources}
-    if path.name in imported and path.is_file() and not reading.is_export(path):
-        raise PairjuryError(
-            f"{path} is a file that this study imported, and the export would replace it. "
-            "Choose another name."
-        )
     rows = table(results, name, **choices)
-    write_atomically(path, exports.encoded(rows, path.suffix))
+    read = results.query("SELECT name, sha256 FROM source")
+    outputs.write(path, exports.encoded(rows, path.suffix), read["name"], set(read["sha256"]))
     return rows
 
 

@@ -14,8 +14,8 @@ from annotate.study.importing import catalogue, gold, judgments, labels, models,
 from annotate.study.importing.counts import Counts, Masked
 from annotate.study.importing.labels import Repeats
 from annotate.study.settings import Settings
-from annotate.study.storage.database import add, run
-from annotate.study.storage.schema import Source
+from annotate.study.storage import sources
+from annotate.study.storage.database import run
 from annotate.study.study import Study
 
 Ready = Mapping[tuple[str, str], models.Masks]
@@ -31,6 +31,7 @@ class Imported:
     new: int
     present: int
     replaced: int
+    older: int
     tags: list[str]
     notes: list[str]
     masked: list[Masked]
@@ -78,9 +79,8 @@ def _store(
     else:
         with about(table.name):
             counts = _store_rows(db, settings, table, repeats)
-    if not seen:
-        add(db, Source, [{"sha256": table.sha256, "name": table.name, "time": time.time()}])
-    elif counts.replaced:  # an earlier file has put something back, and results must notice
+    sources.record(db, table.source, table.sha256)
+    if seen and counts.replaced:  # an earlier file has put something back, and results must notice
         sql = "UPDATE source SET time = :now WHERE sha256 = :hash"
         run(db, sql, now=time.time(), hash=table.sha256)
     return Imported(
@@ -90,6 +90,7 @@ def _store(
         counts.new,
         counts.present,
         counts.replaced,
+        counts.older,
         list(table.tags.columns),
         table.notes + counts.notes,
         counts.masked,

@@ -17,6 +17,7 @@ class Counts:
     new: int = 0
     present: int = 0
     replaced: int = 0
+    older: int = 0  # votes that are kept, but leave a later stored one standing
     notes: list[str] = field(default_factory=list)
     masked: list[Masked] = field(default_factory=list)
 

@@ -6,6 +6,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns, orientation, tables
+from annotate.files import resaved
 from annotate.study import decisions, frames
 from annotate.study.importing.counts import Counts
 from annotate.study.labelling import demand
@@ -24,10 +25,8 @@ def store(
     db: Connection, settings: Settings, rows: pd.DataFrame, source: str, repeats: Repeats | None
 ) -> Counts:
     stored = tables.labels(frames.votes(db))
-    fresh = _fresh(stored, rows, repeats)
-    new = rows[fresh]
-    both = pd.concat([stored[_VOTER], new[_VOTER]])
-    again = (both.duplicated() & both["annotator"].notna()).iloc[len(stored) :]
+    rows = _restored(stored, rows, repeats)
+    new = rows[_fresh(stored, rows, repeats)]
     people = _people(db, new)
     for name, ruling in new.dropna(subset="ruling").groupby("annotator")["ruling"].last().items():
         if decisions.latest(db, "ruling").get(str(name)) != ruling:
@@ -40,8 +39,38 @@ def store(
     )
     add_rows(db, Label, labels)
     demand.recount(db, settings, new.loc[new["purpose"] == "adjudication", "pair_id"].tolist())
-    replaced = int(again.sum())
-    return Counts(len(new) - replaced, len(rows) - len(new), replaced)
+    return Counts(present=len(rows) - len(new)) + _counts(stored, new)
+
+
+def _restored(stored: pd.DataFrame, rows: pd.DataFrame, repeats: Repeats | None) -> pd.DataFrame:
+    anonymous = rows["annotator"].isna()
+    if repeats == "new":  # then no stored anonymous vote is in the file
+        stored = stored[stored["annotator"].notna()]
+    rows = resaved.restored(rows, stored)
+    columns.refuse(
+        rows["winner"],
+        anonymous & rows["corrected"],
+        "this anonymous vote has the pair and time of a stored one, but differs from it. An "
+        "anonymous vote cannot be replaced, so both would count. Import the corrected file into "
+        "a new study, or add --repeats new if these are other people's votes.",
+    )
+    return rows
+
+
+def _counts(stored: pd.DataFrame, new: pd.DataFrame) -> Counts:
+    """What the rows that are added do to the votes that stood."""
+    both = pd.concat([stored, new], ignore_index=True)
+    added = both.index >= len(stored)
+    again = added & both.duplicated(_VOTER) & both["annotator"].notna()
+    latest = both["time"].mask(added).groupby([both[name] for name in _VOTER]).transform("max")
+    older = int((again & (both["time"] < latest) & ~orientation.standing(both)).sum())
+    counts = Counts(new=len(new) - int(again.sum()), replaced=int(again.sum()) - older, older=older)
+    if older:
+        counts.notes.append(
+            f"Votes older than their annotator's stored vote on the pair, which still stands: "
+            f"{older:,}. To replace a vote, give the new one a later time."
+        )
+    return counts
 
 
 def _fresh(stored: pd.DataFrame, rows: pd.DataFrame, repeats: Repeats | None) -> pd.Series[bool]:

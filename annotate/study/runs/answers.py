@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from annotate.files.reading import about
 from annotate.study import blinding
 from annotate.study.importing import catalogue, models
 from annotate.study.importing.texts import masked_text
-from annotate.study.runs import items, jobs, scope, verifying
+from annotate.study.runs import inputs, items, jobs, scope, verifying
 from annotate.study.runs.items import Item, Items
 from annotate.study.runs.jobs import Job, Replies, Run, Stage
 from annotate.study.runs.schema import Derivation
@@ -104,12 +105,15 @@ def check_unmixed(db: Connection, opened: Run, variants: list[str], *, own: bool
         )
 
 
-def generating(generators: Mapping[str, Endpoint], file: str, prompts: pd.DataFrame) -> list[Stage]:
+def generating(
+    generators: Mapping[str, Endpoint], file: Path, prompts: pd.DataFrame
+) -> list[Stage]:
     """`prompts` are the checked rows of a file."""
 
     def plan(db: Connection) -> list[Job]:
-        with about(file):
+        with about(str(file)):
             rows = catalogue.with_prompts(db, prompts)
+        inputs.record(db, file, prompts)
         catalogue.store_tags(db, rows, list(tables.tags(prompts).columns))
         wanted = scope.shuffled(db, set(rows["prompt_row"].tolist()))
         return [_answering(db, name, endpoint, wanted) for name, endpoint in generators.items()]

@@ -1,5 +1,6 @@
 """The files that only these commands read: prompts, references and log-probabilities."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from sqlalchemy import Connection
 from analysis import columns, tables
 from analysis.columns import TableError
 from annotate.files import containers, kinds, names, reading, shapes
+from annotate.study.storage import sources
 from annotate.study.storage.bulk import query
 
 
@@ -35,6 +37,12 @@ def rows(path: Path, maps: Sequence[str], *needed: str) -> pd.DataFrame:
                     f"Rename one with --map THEIRS={name}."
                 )
         return tables.responses(found if "model" in needed else found.assign(model="any"))
+
+
+def record(db: Connection, path: Path, found: pd.DataFrame) -> None:
+    """Put the file that these rows came from among the study's sources."""
+    digest = hashlib.sha256(found.to_csv(index=False, lineterminator="\n").encode())
+    sources.record(db, str(path.resolve()), digest.hexdigest())
 
 
 def prompts(path: Path, maps: Sequence[str] = ()) -> pd.DataFrame:

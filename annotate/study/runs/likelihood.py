@@ -79,4 +79,5 @@ def store_file(study: Study, path: Path, maps: Sequence[str] = (), *, dry_run: b
         )
         if not dry_run:
             add(db, Logprob, records(rows))
+            inputs.record(db, path, found)
     return len(rows)

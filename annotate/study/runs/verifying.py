@@ -43,14 +43,20 @@ def verify(
                 where = f"{references.index.name} {place}"
                 raise TableError(f"{where}: the reference is unusable, as {error}.") from None
     rows = pd.DataFrame(checked, columns=["id", "model", "variant", "correct", "before"])
+    rows = rows.astype({"correct": "boolean", "before": "boolean"})
     if not dry_run:
         with study.database.write() as db:
+            inputs.record(db, path, found)
             add(db, Reference, records(references.assign(time=time.time())))
             sql = "UPDATE response SET correct = :correct WHERE id = :id"
             run_many(db, sql, records(rows[["id", "correct"]]))
-    right = rows["correct"].astype(bool)
-    changed = rows["before"].notna() & (rows["before"].astype(bool) != right)
-    counts = rows[["model", "variant"]].assign(correct=right, wrong=~right, changed=changed)
+    right, before = rows["correct"], rows["before"]
+    counts = rows[["model", "variant"]].assign(
+        correct=right.fillna(False),
+        wrong=~right.fillna(True),
+        unknown=right.isna(),
+        changed=before.notna() & before.ne(right).fillna(True),
+    )
     return counts.groupby(["model", "variant"], as_index=False).sum()
 
 

@@ -33,7 +33,7 @@ class Identity(SQLModel, table=True):
 
 
 class Source(SQLModel, table=True):
-    """An imported file, known by the hash of its rows."""
+    """A file that was read, known by the hash of its rows. `name` is its path, if it had one."""
 
     id: int | None = Field(default=None, primary_key=True)
     sha256: str = Field(unique=True)

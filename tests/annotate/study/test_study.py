@@ -36,15 +36,17 @@ def test_an_export_replaces_an_export_but_not_an_input(study, tmp_path):
     answers().to_csv(source := tmp_path / "responses.csv", index=False)
     study.import_files(source)
     before = source.read_bytes()
-    with pytest.raises(PairjuryError, match="this study imported"):
+    with pytest.raises(PairjuryError, match="read as an input"):
         study.export("responses", source)
     assert source.read_bytes() == before
 
     study.export("responses", copy := tmp_path / "copy.csv")
     study.import_files(answers(7))
-    study.import_files(copy)
     study.export("responses", copy)
     assert len(pd.read_csv(copy)) == 21
+    study.import_files(copy)
+    with pytest.raises(PairjuryError, match="read as an input"):
+        study.export("responses", copy)
 
 
 def test_one_person_is_not_invited_under_two_spellings(study):
@@ -83,5 +85,5 @@ def test_an_export_does_not_replace_a_workbook_of_several_tables(study, tmp_path
         answers().to_excel(sheets, sheet_name="answers", index=False)
         pd.DataFrame([{"model": "x", "family": "f"}]).to_excel(sheets, index=False)
     study.import_files(book)
-    with pytest.raises(PairjuryError, match="this study imported"):
+    with pytest.raises(PairjuryError, match="read as an input"):
         study.export("consensus", book)
