@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from math import isclose
+from itertools import product
+from math import isclose, isnan
 from typing import Any
 
 import jsonschema
@@ -12,16 +13,14 @@ import regex
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from judging import conclusions, numerals
+
 # A user's pattern can backtrack for years, and unlike `regex`, `re` cannot be stopped.
 PATTERN_SECONDS = 2.0
 
-_DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
-_NUMBER = re.compile(rf"(?<![\w.^])(-?(?:{_DECIMAL})(?:[eE][-+]?\d+)?)(?:/(\d+))?")
-_FRACTION = re.compile(r"\\d?frac\{(\d+)\}\{(\d+)\}")
-_FINAL = re.compile(r"\\boxed\{|####|\banswer(?: is|:)", re.I)
 _FENCED = re.compile(r"```(?:json)?[ \t]*\r?\n(.*?)```", re.S | re.I)
 
-Check = Callable[[str], bool]
+Check = Callable[[str], bool | None]  # None where it cannot tell
 
 
 @lru_cache(maxsize=256)
@@ -29,7 +28,7 @@ def verifier(kind: str, reference: str, tolerance: float = 0.0) -> Check:
     """It, or the check that it returns, raises ValueError where the reference is unusable."""
     check = VERIFIERS[kind](reference, tolerance)
 
-    def limited(answer: str) -> bool:
+    def limited(answer: str) -> bool | None:
         try:
             return check(answer)
         except TimeoutError:
@@ -43,30 +42,24 @@ def _exact(reference: str, _: float) -> Check:
 
 
 def _numeric(reference: str, tolerance: float) -> Check:
-    """The first number after the last mark of a final answer, or else the last number."""
-    if not _NUMBER.fullmatch(_figures(reference).strip()) or not (found := _numbers(reference)):
+    text = numerals.plain(reference).strip()
+    found = numerals.numbers(text)
+    if not found or (found[0].start, found[0].end) != (0, len(text)) or isnan(found[0].value):
         raise ValueError("it is not a number")
+    wanted = found[0]
 
-    def check(answer: str) -> bool:
-        *before, final = _FINAL.split(answer)
-        marked = _numbers(final.lstrip().partition("\n")[0])[:1] if before else []
-        given = marked or _numbers(answer)
-        return bool(given) and isclose(given[-1], found[0], abs_tol=tolerance)
+    def near(one: float, other: float) -> bool:
+        return isclose(one, other, abs_tol=tolerance)
+
+    def check(answer: str) -> bool | None:
+        if (given := conclusions.final_number(answer)) is None:
+            return None
+        if near(given.value, wanted.value):
+            return True
+        readings = product([given.value, *given.others], [wanted.value, *wanted.others])
+        return None if any(near(*reading) for reading in readings) else False
 
     return check
-
-
-def _figures(text: str) -> str:
-    text = text.replace("\u2212", "-").replace("{,}", ",").replace("-$", "-")
-    return _FRACTION.sub(r"\1/\2", text)
-
-
-def _numbers(text: str) -> list[float]:
-    return [
-        float(top.replace(",", "")) / float(bottom or 1)
-        for top, bottom in _NUMBER.findall(_figures(text))
-        if float(bottom or 1)
-    ]
 
 
 def _regex(reference: str, _: float) -> Check:

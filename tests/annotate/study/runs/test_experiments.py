@@ -210,12 +210,24 @@ def test_verify_fills_correct_and_checks_later_rewrites(study, do):
     assert study.responses()["correct"].isna().all()
     do("verify", file(rows | {"verifier": ["", "regex"]}), "--verifier", "numeric")
     assert study.version() != before
-    assert study.responses()["correct"].tolist() == [False, False, True] * 2 + [pd.NA] * 3
+    numeric = [False, pd.NA, pd.NA]  # "Answer to 0 of quality 2." has two different numbers
+    assert study.responses()["correct"].tolist() == [*numeric, False, False, True, *[pd.NA] * 3]
     do("probe", "paraphrased", "--writer", "pen")
     rewritten = study.responses().query("variant != ''").groupby("prompt_id")["correct"]
     assert (rewritten.sum().tolist(), rewritten.count().tolist()) == ([0, 3, 0], [3, 3, 0])
     unknown = file({"prompt_id": ["nine"], "reference": ["9"]})
     assert "no such prompt" in do("verify", unknown, "--verifier", "exact", code=1).err
+
+
+def test_verify_leaves_an_unclear_answer_unknown_and_counts_it(any_study, cli):
+    said = ["It is 4.", "It is 5.", "It is 4 or 5."]
+    load(any_study, answers(1).assign(response=said, correct=[None, None, False]))
+    references = file({"prompt_id": ["zqid0"], "reference": ["4"], "verifier": ["numeric"]})
+    command = ["verify", references, "--study", any_study.folder]
+    counts = pd.DataFrame(json.loads(cli(*command, "--dry-run", "--json").out)["answers"])
+    assert counts[["correct", "wrong", "unknown", "changed"]].sum().tolist() == [1, 1, 1, 1]
+    assert "neither correct nor wrong: 1." in cli(*command).out
+    assert any_study.responses()["correct"].tolist() == [True, False, pd.NA]
 
 
 @pytest.mark.parametrize("any_study", ["postgres"], indirect=True)
