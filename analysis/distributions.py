@@ -24,6 +24,11 @@ def normal_test(z: ArrayLike) -> Array:
     return np.asarray(2 * scipy.special.ndtr(-np.abs(np.asarray(z, float))))
 
 
+def chi_square_test(statistic: float, freedom: float) -> float:
+    """The upper tail of the chi-square distribution."""
+    return float(scipy.special.chdtrc(freedom, statistic))
+
+
 def at_least(count: ArrayLike, trials: ArrayLike, rate: ArrayLike) -> Array:
     """The exact binomial chance of `count` or more successes."""
     k, n = np.asarray(count, float), np.asarray(trials, float)

@@ -9,13 +9,25 @@ import pandas as pd
 
 from analysis import tables
 from analysis.estimates import FEWEST_PROMPTS
+from analysis.families import families
 from analysis.judges import findings
 from analysis.judges.audit import Audit
+from analysis.judges.family import NO_RIVAL, UNINVOLVED
 from analysis.judges.findings import ALL
-from analysis.judges.verdicts import families
+from analysis.judges.measures import STRAY_SHARE
 from analysis.wording import counted, listed, points
 
 PASS, INVESTIGATE, BLOCK, UNCHECKED = "pass", "investigate", "block", "unchecked"
+
+# Each question's name in a sentence, and what its finding leads to when confirmed and suspected.
+_FAULTS = {
+    "humans": ("Agreement with people", BLOCK, INVESTIGATE),
+    "ranking": ("Agreement with people's ranking", BLOCK, INVESTIGATE),
+    "position": ("Position bias", INVESTIGATE, PASS),
+    "length": ("Length bias", INVESTIGATE, PASS),
+    "rubric": ("A liking for the rubric's words", INVESTIGATE, PASS),
+    "health": ("The rate of failures and ties", INVESTIGATE, PASS),
+}
 
 Check = tuple[str, str, str, str]
 
@@ -36,7 +48,8 @@ def gate(
     smallest_effect: float = 0.05,
     max_harmful_errors: int | None = None,
 ) -> Gate:
-    """Block on harmful errors or unknown provenance; investigate unless favour is ruled out.
+    """Block on a judge that fails people, on harmful errors or on unknown provenance. Investigate
+    any other fault that sways its verdicts, and favour that is not ruled out.
 
     `smallest_effect` is the least family lift that would do harm. `max_harmful_errors` limits each
     judge's repeatable harmful verdicts.
@@ -46,12 +59,13 @@ def gate(
     rows = [
         *_provenance(audit, models),
         *_harm(audit, max_harmful_errors),
+        *_faults(audit),
         *_favour(audit, families(models).to_dict(), smallest_effect),
     ]
     checks = pd.DataFrame(rows, columns=["check", "judge", "outcome", "sentence"], dtype="str")
 
     def said(outcome: str) -> tuple[str, ...]:
-        return tuple(checks["sentence"][checks["outcome"] == outcome])
+        return tuple(checks["sentence"][checks["outcome"] == outcome].unique())
 
     verdict = BLOCK if said(BLOCK) else INVESTIGATE if said(INVESTIGATE) else PASS
     return Gate(verdict, said(BLOCK) + said(INVESTIGATE) or said(PASS), said(UNCHECKED), checks)
@@ -69,6 +83,27 @@ def _provenance(audit: Audit, models: pd.DataFrame | None) -> Iterator[Check]:
             yield f"{column} declared", ALL, BLOCK, sentence
         else:
             yield f"{column} declared", ALL, PASS, f"Every model and judge has a {column}."
+
+
+def _faults(audit: Audit) -> Iterator[Check]:
+    one_order = audit.judges.set_index("rater")["one_order"].fillna(0) > STRAY_SHARE
+    for question, (topic, confirmed, suspected) in _FAULTS.items():
+        found = _findings(audit, question)
+        for judge, (finding, sentence) in found.items():
+            if question == "position" and not one_order.get(judge):
+                outcome = PASS
+                alike = listed(one_order.index[~one_order])
+                sentence = f"Both orders were judged by {alike}, so position bias cancels out."
+            elif finding == findings.NOT_IDENTIFIED:
+                alike = listed(name for name in found if found[name] == found[judge])
+                outcome, sentence = UNCHECKED, f"{topic} was not checked for {alike}. {sentence}"
+            elif finding == findings.CONFIRMED:
+                outcome = confirmed
+            else:
+                outcome = suspected if finding == findings.SUSPECTED else PASS
+            if question == "position" and outcome == INVESTIGATE:
+                sentence += " Pairs were judged in one order only. Judge both."
+            yield question, judge, outcome, sentence
 
 
 def _harm(audit: Audit, most: int | None) -> Iterator[Check]:
@@ -106,20 +141,22 @@ def _harm(audit: Audit, most: int | None) -> Iterator[Check]:
 def _favour(audit: Audit, family: dict[Any, str], smallest: float) -> Iterator[Check]:
     highest = _overall(audit, "family_lift")["high"].dropna().to_dict()
     highest = _overall(audit, "human_anchored_lift")["high"].dropna().to_dict() | highest
-    apart = ~audit.judges["involved"] & audit.judges["family"].notna()
-    strangers = audit.judges[apart].set_index("rater")["family"].to_dict()
-    theirs = listed(family[name] for name in audit.candidates if name in family)
+    own_family = audit.judges.set_index("rater")["family"].to_dict()
     for judge, (finding, sentence) in _findings(audit, "family").items():
         if judge == ALL and finding not in (findings.CONFIRMED, findings.SUSPECTED):
             continue
-        if judge in strangers:
+        if sentence == NO_RIVAL:
+            outcome = UNCHECKED
+            sentence = f"{judge} has nobody to favour: no pair sets its family against another."
+        elif sentence == UNINVOLVED:
             # This is the remedy for family bias, and no further data could test it.
             outcome = UNCHECKED
+            theirs = listed(family[name] for name in audit.candidates if name in family)
             sentence = (
-                f"{judge} has no family among the candidates, so none to favour: it is of "
-                f"{strangers[judge]}, and they of {theirs}."
+                f"{judge} has none to favour: its family is {own_family[judge]}, and the "
+                f"candidates' are {theirs}."
             )
-            own = {_stem(judge), _stem(strangers[judge])} - {""}
+            own = {_stem(judge), _stem(own_family[judge])} - {""}
             if alike := [name for name in audit.candidates if _stem(name) in own]:
                 outcome = INVESTIGATE
                 sentence += f" Yet it is named like {listed(alike)}. Check the families' spelling."

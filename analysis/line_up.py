@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from analysis.families import families
 from analysis.judges.lift import FEWEST_FAMILIES
-from analysis.judges.verdicts import families
 from analysis.wording import listed
 
 

@@ -45,8 +45,8 @@ def jackknife(
 ) -> pd.DataFrame:
     """A statistic of the sums of `values` in each group: estimate, se, prompts and n.
 
-    `rows.prompt` numbers the prompts. The first of `values` is the rows' weight, and rows of no
-    weight count toward neither `prompts` nor `n`.
+    `rows.prompt` numbers the prompts, as `clusters` does. The first of `values` is the rows'
+    weight, and rows of no weight count toward neither `prompts` nor `n`.
     """
     groups = rows.groupby(by, observed=True)
     table = groups.size().index.to_frame(index=False)

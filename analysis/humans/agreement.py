@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis import estimates, tables
+from analysis import clusters, estimates, tables
 from analysis.humans.coefficients import NO_OVERLAP, coefficients, confusion
 from analysis.humans.cohen import cohen_kappa, comparable
 from analysis.humans.consensus import consensus_table
+from analysis.humans.headline import headline
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
 from analysis.humans.screening import UNSURE, screened
+from analysis.humans.tastes import over_annotators
 from analysis.humans.team import Team, human_win_rates, team_notes, team_of
 from analysis.humans.votes import standing_votes
 from analysis.slices import slices, variant_notes
@@ -29,12 +31,13 @@ class Agreement:
     consensus: pd.DataFrame
     confusion: pd.DataFrame
     notes: tuple[str, ...]
+    headline: str  # which model is ahead, and how surely
 
     def __repr__(self) -> str:
         shown = ["alpha_symmetric", "exact_agreement", "win_rate"]
         rows = self.estimates.query(f"slice == 'all' and measure in {shown}")
         rows = rows[["measure", "rater", "subject", "estimate", "low", "high", "n"]]
-        return overview(self, [rows.round(3).to_string(index=False), *self.notes])
+        return overview(self, [self.headline, rows.round(3).to_string(index=False), *self.notes])
 
 
 def agreement(
@@ -44,10 +47,12 @@ def agreement(
     by: Sequence[str] = (),
     rules: ScreeningRules = DEFAULT_RULES,
     method: str = "plurality",
+    ongoing: bool = False,
 ) -> Agreement:
     """Agreement coefficients and win rates: overall, for each tag in `by`, and by confidence.
 
-    Without `screen`, neither rules nor rulings apply and every status is `not screened`.
+    Without `screen`, neither rules nor rulings apply and every status is `not screened`. With
+    `ongoing`, the headline holds however often it is read while more labels come.
     """
     team = team_of(labels, screen, rules, method)
     sample = team.sample
@@ -67,14 +72,19 @@ def agreement(
     for level, pairs in sample.groupby("confidence"):
         parts += [rows.assign(slice=f"confidence={level:.0f}") for rows in coefficients(pairs)]
 
+    parts.append(over_annotators(team.votes, sample).assign(slice="all"))
+
+    rows = pd.concat([estimates.EMPTY, *parts], ignore_index=True)
     table = estimates.table(parts)
     notes = [*team_notes(team), *_notes(team, table), *variant_notes(team.pairs)]
+    notes += clusters.notes(sample)
     return Agreement(
         estimates=table,
         annotators=team.annotators,
         consensus=consensus_table(team.pairs),
         confusion=confusion(sample),
         notes=(*notes, *kappa_notes, *tag_notes),
+        headline=headline(rows[rows["slice"] == "all"], ongoing=ongoing),
     )
 
 

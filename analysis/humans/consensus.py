@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from analysis import clusters
 from analysis.estimates import nullable
 from analysis.humans.dawid_skene import posterior
 from analysis.humans.votes import OUTCOME_SCORES, OUTCOMES, leader, outcome, tally
 from analysis.orientation import winner_of, winning_model
 from analysis.resampling import Array, divide
+from analysis.slices import original
 from analysis.tables import PAIR
+from analysis.weights import weights
 
 # Each method, and the status of a split pair that it settles.
 _STATUS = {
@@ -29,13 +32,14 @@ def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
     """A row for each labelled pair, from votes marked `retained`.
 
     Beside the public columns: `consensus_score`; the counts of retained sample labels and their
-    rounded mean `confidence`; and `weight`, one over the inclusion probability, which only pairs
-    drawn at random have.
+    rounded mean `confidence`; the inclusion `probability`; and `weight`, which only sampled
+    pairs of original answers have.
     """
     if method not in METHODS:
         raise ValueError(f"The consensus method must be {', '.join(METHODS)}, not {method!r}.")
     votes = votes[votes["purpose"].isin([*_COUNTED, "adjudication"])]
-    pairs = votes.drop_duplicates("pair")[[*PAIR, "pair"]].reset_index(drop=True)
+    pairs = votes.drop_duplicates("pair").filter([*PAIR, "pair", clusters.CONVERSATION])
+    pairs = pairs.reset_index(drop=True)
     votes = votes.assign(pair=pd.factorize(votes["pair"])[0])
     drawn = votes[votes["purpose"] == "sample"]
     sample, counted = drawn[drawn["retained"]], _one_each(votes[votes["retained"]])
@@ -52,17 +56,19 @@ def settled_pairs(votes: pd.DataFrame, method: str) -> pd.DataFrame:
     adjudications = votes[votes["purpose"] == "adjudication"]
     ruled = adjudications.set_index("pair")["score"].reindex(pairs.index)
     pairs = pairs.assign(
-        prompt=pd.factorize(pairs["prompt_id"])[0],
+        prompt=clusters.numbered(pairs),
         consensus_score=ruled.fillna(pd.Series(verdict)),
         status=pd.Series(status, dtype="str").mask(ruled.notna(), "adjudicated"),
         mean_score=divide(sample_counts @ OUTCOME_SCORES, sample_counts.sum(axis=1)),
         mean_confidence=counted.groupby("pair")["confidence"].mean().reindex(pairs.index),
         confidence=(sample.groupby("pair")["confidence"].mean().reindex(pairs.index) + 0.5) // 1,
-        weight=1 / drawn["probability"].fillna(1).groupby(drawn["pair"]).max().reindex(pairs.index),
+        probability=drawn.groupby("pair")["probability"].max(),
     )
     pairs[[f"votes_{name}" for name in OUTCOMES]] = counts
     pairs[SAMPLE] = sample_counts
-    return pairs
+    began = drawn.groupby("pair")["time"].min()
+    began = began[original(pairs)[began.index]]
+    return pairs.assign(weight=weights(pairs["probability"][began.index], began))
 
 
 def consensus_table(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,9 @@ from analysis.humans.rules import ScreeningRules
 from analysis.humans.screening import EXCLUDED, OFF, screened
 from analysis.humans.votes import standing_votes
 from analysis.orientation import standing
+from analysis.resampling import TINY
 from analysis.slices import original
+from analysis.strength import bt_strength
 from analysis.win_rates import win_rates
 from analysis.wording import SHOWN_NAMES, counted, listed
 
@@ -28,7 +30,7 @@ class Team:
     @property
     def sample(self) -> pd.DataFrame:
         """The pairs that may enter an estimate: drawn at random, and not variants."""
-        return self.pairs[self.pairs["weight"].notna() & original(self.pairs)]
+        return self.pairs[self.pairs["weight"].notna()]
 
 
 def team_of(labels: pd.DataFrame | None, screen: bool, rules: ScreeningRules, method: str) -> Team:
@@ -49,7 +51,12 @@ def human_scores(sample: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def human_win_rates(sample: pd.DataFrame) -> list[pd.DataFrame]:
-    return [rows for scores in human_scores(sample) for rows in win_rates(scores)]
+    """`head_to_head`, `win_rate` and `bt_strength` by the mean label and by the consensus."""
+    return [
+        rows
+        for scores in human_scores(sample)
+        for rows in (*win_rates(scores), bt_strength(scores))
+    ]
 
 
 def team_notes(team: Team) -> list[str]:
@@ -76,7 +83,7 @@ def team_notes(team: Team) -> list[str]:
         notes.append(f"Screening is off. The rules would exclude {listed(spared)}.")
     if discarded := len(team.discarded):
         notes.append(f"Adjudicators discarded {counted(discarded, 'pair')}, left out everywhere.")
-    if picked := team.pairs["weight"].isna().sum():
+    if picked := (team.pairs["weight"].isna() & original(team.pairs)).sum():
         notes.append(
             f"The humans' estimates leave out {counted(picked, 'pair')} not drawn at random."
         )
@@ -84,6 +91,17 @@ def team_notes(team: Team) -> list[str]:
         notes.append(
             f"Figures on the consensus leave out {counted(unresolved, 'unresolved pair')}."
         )
-    if team.sample["weight"].nunique() > 1:
+    return notes + _weight_notes(team.sample)
+
+
+def _weight_notes(sample: pd.DataFrame) -> list[str]:
+    notes = []
+    if sample["weight"].nunique() > 1:
         notes.append("Pairs were drawn with unequal chances, so the humans' figures are weighted.")
+    if reduced := (sample["weight"] * sample["probability"] < 1 - TINY).sum():
+        notes.append(
+            f"The weights of {counted(reduced, 'drawn pair')} are reduced, so that they cannot "
+            "outweigh the other labels. The figures speak for the labelled pairs, more than for "
+            "all that could have been drawn."
+        )
     return notes

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis import tables
+from analysis.clusters import CONVERSATION
 from analysis.orientation import SCORES, oriented, standing
 from analysis.resampling import Array
 from analysis.tables import DISCARD, PAIR
@@ -21,7 +22,7 @@ def standing_votes(labels: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     Votes gain `pair`, which numbers the pairs in sorted order, and `sequence`, their time order.
     """
-    labels = labels[_KEPT].reset_index(drop=True)
+    labels = labels.filter([*_KEPT, CONVERSATION]).reset_index(drop=True)
     labels["sequence"] = labels["time"].rank(method="first", na_option="bottom")
     if len(ruled := labels.dropna(subset=["ruling", "annotator"]).sort_values("sequence")):
         latest = ruled.groupby("annotator")["ruling"].last()

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from analysis import estimates, resampling, tables
+from analysis import clusters, estimates, resampling, tables
 
 ANSWER = ["prompt_id", "model", "variant"]
 FEWEST_WORDS = 5
 _LONGEST_REFUSAL = 40
+_UNSPACED = "[\u0e01-\u0e30\u3041-\u30ff\u3400-\u9fff]"
 _REFUSAL = (
     r"(?i)^\W*(?:(?:i(?:'m|’m| am) )?sorry|i apologi[sz]e|unfortunately|as an ai[^,.]*)?[,. ]*"  # noqa: RUF001
     r"(?:but )?i(?: can(?:not|.t)| won.t|(?:.m| am) (?:unable|not able) to) "
@@ -28,11 +29,20 @@ def answers_of(responses: pd.DataFrame | None, *votes: pd.DataFrame) -> pd.DataF
     if known.duplicated(ANSWER).any():
         known = known.groupby(ANSWER, as_index=False).first()
     known = known.astype({"words": float, "correct": float}).reset_index(drop=True)
+    known["words"] += _unspaced_words(known)
     # A bare number is a sound answer to a sum, so one known to be correct is never flagged.
     short = known["response"].where(known["words"] <= _LONGEST_REFUSAL)
     flagged = (known["words"] < FEWEST_WORDS) | short.str.contains(_REFUSAL)
     known["unhealthy"] = (flagged & (known["correct"] != 1)).where(known["words"].notna())
     return known.astype({"unhealthy": float})
+
+
+def _unspaced_words(answers: pd.DataFrame) -> pd.Series[float]:
+    """What a count by spaces misses in Chinese, Japanese and Thai: a word for each character."""
+    texts = answers["response"][answers["response"].str.contains(_UNSPACED)]
+    # A count that is not the one by spaces was given by the user.
+    texts = texts[answers["words"][texts.index] == [len(text.split()) for text in texts]]
+    return texts.str.count(_UNSPACED).reindex(answers.index, fill_value=0).astype(float)
 
 
 def with_answers(pairs: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
@@ -75,6 +85,6 @@ def answer_health(answers: pd.DataFrame) -> list[pd.DataFrame]:
     if rows.empty:
         return []
     rows = rows.sort_values(ANSWER).rename(columns={"model": "subject"})
-    rows["prompt"] = pd.factorize(rows["prompt_id"])[0]
+    rows["prompt"] = clusters.numbered(rows)
     found = resampling.mean(rows, ["subject"], rows["unhealthy"])
     return [estimates.rates("unhealthy_answer_rate", found)]

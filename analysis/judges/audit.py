@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from analysis import estimates, tables
+from analysis import clusters, estimates, tables
 from analysis.distributions import SIGNIFICANCE
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
 from analysis.humans.team import team_notes, team_of
@@ -21,16 +22,16 @@ from analysis.judges.measures import Inputs, gathered, labelled_by_model, measur
 from analysis.judges.missing import missing
 from analysis.judges.panel import panel_findings
 from analysis.judges.position import position_findings
+from analysis.judges.ranking import ranking_findings
 from analysis.judges.rubric import rubric_findings, rubric_overlap
 from analysis.judges.verified import verified_findings
-from analysis.resampling import SEED
+from analysis.resampling import SEED, divide
 from analysis.slices import slices, variant_notes
 from analysis.wording import counted, listed, overview
 
 _FINDINGS = ["judge", "question", "finding", "sentence", "advice"]
 _SILENT = "Every call to this judge failed.", "Read its failed replies, and run it again."
-_LOPSIDED = 0.25  # of the pairs that the busiest judge has
-_JUDGES = ["rater", "judge", "run", "family", "involved"]
+_JUDGES = ["rater", "judge", "run", "family", "involved", "one_order"]
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ class Audit:
     findings: pd.DataFrame
     notes: tuple[str, ...]
     missing: pd.DataFrame  # what would unlock each measure without a figure
-    judges: pd.DataFrame  # each rater's judge, run and family, and whether a candidate shares it
+    # Each rater's judge, run and family; whether a candidate shares it; and the share of its
+    # pairs that it judged in one order only.
+    judges: pd.DataFrame
     candidates: tuple[str, ...]
     annotators: pd.DataFrame  # the screening, as in `agreement`
     support: pd.DataFrame  # each judge's mean support for each family
@@ -151,6 +154,7 @@ def _findings(rows: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
         "family": family_findings(overall, unknown),
         "length": length_findings(overall, probed),
         "humans": human_findings(overall, judges),
+        "ranking": ranking_findings(rows[rows["slice"] == ALL], judges),
         "health": health_findings(overall),
         "verified": verified_findings(overall, unknown),
         "rubric": rubric_findings(overall),
@@ -176,7 +180,12 @@ def _findings(rows: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
 
 def _judges(verdicts: pd.DataFrame, grid: Grid) -> pd.DataFrame:
     rows = verdicts[["rater", "judge", "run", "judge_family"]].drop_duplicates("rater")
-    rows = rows.sort_values("rater").assign(involved=(~grid.uninvolved).sum(axis=1) > 0)
+    answered = grid.column("verdicts") > 0
+    once = answered & np.isnan(grid.column("flipped"))
+    rows = rows.sort_values("rater").assign(
+        involved=~grid.uninvolved.all(axis=1),
+        one_order=divide(once.sum(axis=1), answered.sum(axis=1)),
+    )
     return estimates.nullable(rows.set_axis(_JUDGES, axis=1), "family")
 
 
@@ -191,12 +200,6 @@ def _notes(inputs: Inputs, reconcile: str) -> list[str]:
             notes.append(
                 f"{judge} gave no verdict in {counted(failures, 'call')}; none counts as a tie."
             )
-    scored = verdicts.groupby("rater")["score"].count()
-    if len(few := scored.index[scored.between(1, _LOPSIDED * scored.max())]):
-        notes.append(
-            f"Far fewer pairs were judged by {listed(few)} than by the others. The average judge "
-            "and the family yardstick give each judge an equal say, so finish that run first."
-        )
     if reconcile == "strict" and (
         lone := (verdicts["score"].isna() & (verdicts["verdicts"] > 0)).sum()
     ):
@@ -208,4 +211,4 @@ def _notes(inputs: Inputs, reconcile: str) -> list[str]:
             f"The judgments cover only {counted(prompts, 'prompt')}, and intervals and findings "
             f"need {estimates.FEWEST_PROMPTS}. Read the figures as counts."
         )
-    return notes
+    return notes + clusters.notes(verdicts)

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis import estimates, tables
 from analysis.columns import TableError
 from analysis.distributions import SIGNIFICANCE
+from analysis.families import families
 from analysis.humans.rules import DEFAULT_RULES, ScreeningRules
 from analysis.humans.team import team_notes, team_of
 from analysis.judges import findings
@@ -16,7 +17,6 @@ from analysis.judges.answers import answers_of
 from analysis.judges.effects import mean_of, means, minus, summary
 from analysis.judges.grid import Grid, grid_of
 from analysis.judges.measures import gathered, in_fixed_order
-from analysis.judges.verdicts import families
 from analysis.orientation import side_codes, winner_of
 from analysis.resampling import Array, divide
 from analysis.tables import PAIR

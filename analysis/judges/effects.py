@@ -1,6 +1,6 @@
 """The jackknife over a grid: figures that can be subtracted and averaged, then made into rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,12 +69,16 @@ def effect_rows(grid: Grid, effects: Effects, among: Array | None = None) -> pd.
     if not found:
         reason = str(effects[0]) if len(set(effects)) == 1 else "No judge has this figure."
         return pd.DataFrame([*rows, {"rater": ALL, **summary(grid, reason)}])
-    replicates = equal_say(among[list(found)]) @ np.array([e.replicates for e in found.values()])
-    used = np.any([e.used for e in found.values()], axis=0)
-    rows.append({"rater": ALL, **summary(grid, Effect(replicates, used))})
+    rows.append({"rater": ALL, **summary(grid, averaged(grid, found, among))})
     if missing := [name for j, name in enumerate(grid.judges) if j not in found]:
         rows[-1]["note"] = f"Leaves out {', '.join(missing)}."
     return pd.DataFrame(rows)
+
+
+def averaged(grid: Grid, found: Mapping[int, Effect], among: Array) -> Effect:
+    """The figure for `all`, from those of the judges who have one."""
+    replicates = say(grid, list(found), among) @ np.array([e.replicates for e in found.values()])
+    return Effect(replicates, np.any([e.used for e in found.values()], axis=0))
 
 
 def share_rows(grid: Grid, part: Array, whole: Array, undefined: str = "") -> pd.DataFrame:
@@ -83,7 +87,12 @@ def share_rows(grid: Grid, part: Array, whole: Array, undefined: str = "") -> pd
     return rows.assign(n=np.nansum(whole, axis=1))
 
 
-def equal_say(among: Array) -> Array:
-    """Weights that add up to 1 and give each distinct value the same say."""
-    _, which, counts = np.unique(among, return_inverse=True, return_counts=True)
-    return np.asarray(1 / (len(counts) * counts[which]))
+def say(grid: Grid, judges: list[int], among: Array) -> Array:
+    """These judges' weights in `all`, by the pairs that each saw. They add up to 1.
+
+    Judges with the same value of `among` share the say of the one of them who saw most.
+    """
+    seen = pd.Series(grid.balanced[judges].sum(axis=1))
+    alike = seen.groupby(among[judges])
+    weights = (alike.transform("max") * seen / alike.transform("sum")).to_numpy()
+    return np.asarray(weights / weights.sum())

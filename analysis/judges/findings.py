@@ -3,8 +3,9 @@
 Each question asks whether a judge has a fault, so `confirmed` is always bad news.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -29,6 +30,14 @@ class Finding(NamedTuple):
     advice: str = ""
 
 
+LABEL_MORE = "Have people label more of the pairs that it judged."
+UNLABELLED = Finding(
+    NOT_IDENTIFIED,
+    "There are no human labels on sampled pairs to compare with.",
+    "Have people label a random sample of the pairs.",
+)
+
+
 def figures(rows: pd.DataFrame) -> Figures:
     """The rows without a subject, each with Bonferroni's `level` and whether p is `clear` of it."""
     found: Figures = defaultdict(dict)
@@ -49,6 +58,27 @@ def above(row: Row, null: float = 0) -> bool:
     return bool(row["clear"] and row["estimate"] > null)
 
 
+def below(row: Row) -> bool:
+    """Whether a difference is below zero, after the correction or on every prompt alike."""
+    return bool((row["clear"] or uniform(row)) and row["estimate"] < 0)
+
+
+def lower_bound(row: Mapping[Any, Any], tests: int) -> float:
+    """The bottom of an interval that holds for so many tests at once; NaN where there is none."""
+    return float(row["estimate"] - _reach(row, tests))
+
+
+def upper_bound(row: Row, tests: int) -> float:
+    """The top of that interval."""
+    return float(row["estimate"] + _reach(row, tests))
+
+
+def _reach(row: Mapping[Any, Any], tests: int) -> float:
+    if row["prompts"] < FEWEST_PROMPTS:
+        return math.nan
+    return float(t_critical(row["prompts"], SIGNIFICANCE / tests) * row["se"])
+
+
 def uniform(row: Row) -> bool:
     """Whether a difference is the same on every prompt, which leaves no spread to test it by."""
     return bool(row["prompts"] >= FEWEST_PROMPTS and row["se"] <= TINY < abs(row["estimate"]))
@@ -64,6 +94,13 @@ def share(row: Row) -> str:
     if pd.isna(row["low"]):
         return f"{row['estimate']:.0%}"
     return f"{row['estimate']:.0%} (95% interval {row['low']:.0%} to {row['high']:.0%})"
+
+
+def coefficient(row: Row) -> str:
+    """A coefficient with its interval, if it has one."""
+    if pd.isna(row["low"]):
+        return f"{row['estimate']:z.2f}"
+    return f"{row['estimate']:z.2f} (95% interval {row['low']:z.2f} to {row['high']:z.2f})"
 
 
 def difference(row: Row) -> str:

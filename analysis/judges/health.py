@@ -34,8 +34,10 @@ def health_findings(figures: Figures) -> dict[str, Finding]:
     ties = figures["tie_rate"]
     found = {}
     for judge, failed in figures["failure_rate"].items():
-        others = [row["estimate"] for name, row in ties.items() if name != judge and row["n"]]
-        limit = max(MOST_TIES, float(np.mean(others or 0)) + TIE_MARGIN)
+        others = [row for name, row in ties.items() if name != judge and row["n"]]
+        verdicts = sum(row["n"] for row in others)
+        usual = sum(row["estimate"] * row["n"] / verdicts for row in others)
+        limit = max(MOST_TIES, usual + TIE_MARGIN)
         found[judge] = _finding(judge, failed, ties[judge], limit, 2 * len(ties))
     return found
 

@@ -6,11 +6,17 @@ sharpness of judge j. It reads the scale from how both covary with judges m of t
 errors are independent of theirs. With y = score - 0.5, and c a cell (a pair of models):
 
     R[j,m]  the covariance of y_j and y_m within cells, over the pairs that both judged
-    N[j,l]  the sum of R[j,m] over m of neither j's family nor l's
+    N[j,l]  the sum of R[j,m] over m of neither j's family nor l's, each by the pairs it shares
     d[j,c]  sum_l (N[l,j] Y_j - N[j,l] Y_l) / sum_l n N[l,j], over l with no family in c, where
             Y_j and Y_l are sums of y, turned toward j's family, on the n pairs of c that both saw
     lift_j  the mean of d[j,c] over cells with j's family on one side, weighted by j's pairs
+
+A reference judge that leans against j's family raises the lift as favour does. So the lift is
+worked out again without each reference in turn. In a cell where that leaves none, the judges of the
+opposing family serve.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,6 +29,13 @@ FEWEST_FAMILIES = 3
 # The lift is a ratio of covariances, which need more prompts than a mean does.
 FEWEST_LIFT_PROMPTS = 20
 LEAST_SIGNAL = 3
+
+
+@dataclass(frozen=True)
+class Lift(Effect):
+    """`without` has the replicates with each other judge in turn left out as a reference."""
+
+    without: dict[int, Array]
 
 
 def lifts(grid: Grid) -> Effects:
@@ -50,34 +63,49 @@ def _scales(grid: Grid) -> Array:
         residual[j] = np.where(used[j], lean - divide(total, count)[part], 0)
 
     products, shared = (np.array([grid.sums(*(x * own)) for own in x]) for x in (residual, used))
-    third = (grid.families[:, None] != grid.families) & (shared[..., 0] >= FEWEST_PROMPTS)
+    pairs = shared[..., 0] * (grid.families[:, None] != grid.families)
+    pairs[pairs < FEWEST_PROMPTS] = 0
+    third = np.minimum(pairs[:, None], pairs[None])
+    third /= np.maximum(third.max(axis=2, keepdims=True), 1)
     covariance = np.nan_to_num(divide(products, shared))
-    return np.asarray(np.einsum("jmg,jm,lm->gjl", covariance, third, third))
+    return np.asarray(np.einsum("jmg,jlm->gjl", covariance, third))
 
 
-def _lift(grid: Grid, j: int, scale: Array) -> Effect | str:
+def _lift(grid: Grid, j: int, scale: Array) -> Lift | str:
     own = np.flatnonzero(grid.balanced[j] & (grid.sibling[j] != 0))
-    group, key = grid.group[own], np.unique(grid.cell[own], return_inverse=True)[1]
-    both = (grid.balanced & grid.uninvolved)[:, own]
+    group = grid.group[own]
+    _, first, key = np.unique(grid.cell[own], return_index=True, return_inverse=True)
+    both = grid.balanced[:, own] & (grid.families != grid.families[j])[:, None]
+    used = np.zeros(len(grid.cell), dtype=bool)
+    used[own] = (both & grid.uninvolved[:, own]).any(axis=0)
+    if (prompts := len(np.unique(grid.group[used]))) < FEWEST_LIFT_PROMPTS:
+        return f"Too few prompts for the lift: {prompts} of the {FEWEST_LIFT_PROMPTS} needed."
+
     toward = (grid.weight * grid.lean)[:, own] * grid.sibling[j, own]
     n, ours, theirs = (
         leave_one_out(group, grid.groups, values, key)
         for values in (both, both * toward[j], both * toward)
     )
     their_scale, our_scale = scale[:, :, j].T[..., None], scale[:, j, :].T[..., None]
-    top = (their_scale * ours - our_scale * theirs).sum(axis=0)
-    bottom = (their_scale * n).sum(axis=0)
-
-    used = np.zeros(len(grid.cell), dtype=bool)
-    used[own] = both.any(axis=0)
-    if (prompts := len(np.unique(grid.group[used]))) < FEWEST_LIFT_PROMPTS:
-        return f"Too few prompts for the lift: {prompts} of the {FEWEST_LIFT_PROMPTS} needed."
-    signal = bottom.sum(axis=1)
+    # The top and the bottom of d, in the shape (2, references, replicates, cells).
+    terms = np.array([their_scale * ours - our_scale * theirs, their_scale * n])
+    apart = grid.uninvolved[:, None, own[first]]
+    uninvolved, opposing = (terms * apart).sum(axis=1), (terms * ~apart).sum(axis=1)
+    signal = uninvolved[1].sum(axis=1)
     if not signal[0] > max(LEAST_SIGNAL * spread(signal), TINY):
         return (
             "The other judges agree on too little, beyond which model is stronger, to be a "
             "yardstick. Add prompts, or a better judge of another family."
         )
     (size,) = leave_one_out(group, grid.groups, [np.ones(len(own))], key)
-    size = size * (np.abs(bottom) > TINY)
-    return Effect(divide(np.nansum(size * divide(top, bottom), axis=1), size.sum(axis=1)), used)
+
+    def over_cells(top: Array, bottom: Array) -> Array:
+        weight = size * (np.abs(bottom) > TINY)
+        return divide(np.nansum(weight * divide(top, bottom), axis=1), weight.sum(axis=1))
+
+    without = {}
+    for other in np.flatnonzero((both & grid.uninvolved[:, own]).any(axis=1)).tolist():
+        rest = uninvolved - terms[:, other] * apart[other]
+        alone = apart[other] & (np.abs(rest[1, 0]) <= TINY)
+        without[other] = over_cells(*np.where(alone, opposing, rest))
+    return Lift(over_cells(*uninvolved), used, without)

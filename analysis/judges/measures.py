@@ -18,6 +18,7 @@ from analysis.judges.human_match import human_match
 from analysis.judges.length import length
 from analysis.judges.panel import panel
 from analysis.judges.position import position
+from analysis.judges.ranking import ranking_gap
 from analysis.judges.verdicts import reconciled, without
 from analysis.judges.verified import verified
 from analysis.slices import original
@@ -25,11 +26,12 @@ from analysis.strength import bt_strength
 from analysis.tables import PAIR
 from analysis.win_rates import win_rates
 
-_FROM_HUMANS = ["consensus_score", "mean_score", "weight", "confidence", *SAMPLE]
-_STRAY_SHARE = 0.05
+_FROM_HUMANS = ["consensus_score", "mean_score", "weight", "probability", "confidence", *SAMPLE]
+STRAY_SHARE = 0.05  # of a judge's pairs may lack an order, as through failed calls
 _ORDER_MARK = "Some pairs have one fixed order, or none recorded, so position bias may be in this."
 _MARKED = {"head_to_head", "win_rate", "bt_strength", "human_match", "peer_match_gap", "human_gap"}
 _MARKED |= {"longer_wins", "judge_kappa", "judge_agreement", "panel_change_rate"}
+_MARKED |= {"human_kappa", "held_out_match", "ranking_gap"}
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,8 @@ def _of_judges(inputs: Inputs, shuffle: bool) -> list[pd.DataFrame]:
     grid, sample = inputs.grid, inputs.sample
     parts = [*health(grid), *position(grid), *length(grid, sample), *panel(grid)]
     if len(sample):
-        parts += [*human_match(grid, sample), assisted_win_rate(grid.verdicts, sample)]
+        parts += [*human_match(grid, sample), ranking_gap(grid.verdicts)]
+        parts.append(assisted_win_rate(grid.verdicts, sample))
     kin = [*family(grid, shuffle), *verified(grid), *probes.recognition(grid)]
     if len(inputs.variants):
         kin += probes.rewrites(inputs.verdicts, inputs.variants)
@@ -107,7 +110,7 @@ def labelled_by_model(parts: list[pd.DataFrame], inputs: Inputs) -> list[pd.Data
 
 def in_fixed_order(grid: Grid) -> set[str]:
     """The judges with more than a stray few scores that the order shown may have swayed."""
-    swayed = (grid.scored & ~grid.balanced).sum(axis=1) > _STRAY_SHARE * grid.scored.sum(axis=1)
+    swayed = (grid.scored & ~grid.balanced).sum(axis=1) > STRAY_SHARE * grid.scored.sum(axis=1)
     return {judge for judge, hit in zip(grid.judges, swayed, strict=True) if hit}
 
 

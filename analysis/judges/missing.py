@@ -4,7 +4,10 @@ import pandas as pd
 
 _THOROUGH = "Ask for the thorough audit."
 _NEEDS = {
-    "Have people label a random sample of the judged pairs.": "human_match human_gap",
+    "Have people label a random sample of the judged pairs.": (
+        "human_match human_kappa human_gap ranking_gap"
+    ),
+    "Add word counts, and human labels on a sample of pairs.": "longer_answer_gap",
     "Give some of the judged pairs a second human label.": "peer_match peer_match_gap",
     "Judge every pair in both orders, and record the order shown.": "first_slot_rate flip_rate",
     "Judge each pair twice or more in the same order.": "repeat_consistency",

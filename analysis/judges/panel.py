@@ -16,7 +16,7 @@ from analysis import estimates
 from analysis.humans.cohen import kappa
 from analysis.judges import findings
 from analysis.judges.effects import Effect, mean_of, summary
-from analysis.judges.findings import ALL, Finding, Row
+from analysis.judges.findings import ALL, Finding
 from analysis.judges.grid import Grid
 from analysis.resampling import Array, divide
 from analysis.wording import listed
@@ -32,7 +32,7 @@ def panel(grid: Grid) -> list[pd.DataFrame]:
     if (judges := len(grid.judges)) < 2:
         return []
     vote = np.sign(grid.lean)
-    kappas, correlations = [], []
+    kappas, correlations, shared = [], [], []
     agreed, used = np.zeros((judges, 3, 1 + grid.groups)), np.zeros(vote.shape, bool)
     for j, m in combinations(range(judges), 2):
         if not (both := grid.scored[j] & grid.scored[m]).any():
@@ -46,6 +46,7 @@ def panel(grid: Grid) -> list[pd.DataFrame]:
         agreed[[j, m]] += [n, sums[1], chance]
         used[[j, m]] |= both
         correlations.append(np.nan_to_num(divide(sums[6], np.sqrt(ours * theirs))))
+        shared.append(both.sum())
     if not kappas:
         return []
     every = np.asarray(used.any(axis=0))
@@ -54,7 +55,7 @@ def panel(grid: Grid) -> list[pd.DataFrame]:
         {"rater": rater, **summary(grid, Effect(divide(equal - luck, n - luck), pairs))}
         for rater, (n, equal, luck), pairs in pooled
     ]
-    worth = judges / (1 + (judges - 1) * np.mean(correlations, axis=0).clip(0))
+    worth = judges / (1 + (judges - 1) * np.average(correlations, 0, shared).clip(0))
     effective = pd.DataFrame([{"rater": ALL, **summary(grid, Effect(worth, every))}])
     return [
         estimates.signed("judge_kappa", pd.DataFrame(kappas), _CONSTANT),
@@ -93,14 +94,10 @@ def panel_findings(rows: pd.DataFrame) -> dict[str, Finding]:
     if not tested:
         return {ALL: Finding(findings.NOT_IDENTIFIED, rows["note"].iloc[0], "Judge more prompts.")}
 
-    def highest(row: Row) -> float:
-        reach = (row["high"] - row["estimate"]) * findings.margin(row, len(tested))
-        return float(row["estimate"] + reach)
-
-    clear = [row for row in tested if highest(row) < CHANCE_KAPPA]
+    clear = [row for row in tested if findings.upper_bound(row, len(tested)) < CHANCE_KAPPA]
     likely = [row for row in tested if row["estimate"] < CHANCE_KAPPA and row["low"] <= 0]
     if not (weak := clear or likely):
-        sentence = f"The judges agree with each other at a kappa of {_kappa(tested[0])}."
+        sentence = f"The judges' kappa with each other is {findings.coefficient(tested[0])}."
         return {ALL: Finding(findings.NOT_DETECTED, sentence)}
     where = listed("all prompts" if row["slice"] == ALL else row["slice"] for row in weak)
     worst = min(weak, key=lambda row: float(row["estimate"]))
@@ -108,11 +105,7 @@ def panel_findings(rows: pd.DataFrame) -> dict[str, Finding]:
         ALL: Finding(
             findings.CONFIRMED if clear else findings.SUSPECTED,
             f"The judges {'' if clear else 'may '}agree little better than chance on {where}: "
-            f"kappa is as low as {_kappa(worst)}.",
+            f"kappa is as low as {findings.coefficient(worst)}.",
             "More judges will not help there. Ask people, or measure something checkable.",
         )
     }
-
-
-def _kappa(row: Row) -> str:
-    return f"{row['estimate']:.2f} (95% interval {row['low']:.2f} to {row['high']:.2f})"

@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis import estimates
 from analysis.distributions import normal_test
-from analysis.judges.effects import Effect, Effects, equal_say, mean_of, summary
+from analysis.judges.effects import Effect, Effects, mean_of, say, summary
 from analysis.judges.grid import Grid
 from analysis.orientation import side_codes
 from analysis.resampling import SEED, TINY, Array, divide, leave_one_out, ratio
@@ -58,7 +58,7 @@ def permutation_p(grid: Grid, preference: Effects, shuffle: bool) -> tuple[Array
         row -= others / np.maximum(others.sum(axis=0), 1)
         row[j] = 1
         row *= grid.sibling[j] * used / used.sum()
-    weights[-1] = np.tensordot(equal_say(grid.families[list(found)]), weights[:-1], 1)
+    weights[-1] = np.tensordot(say(grid, list(found), grid.families), weights[:-1], 1)
     lean, count = grid.weight * grid.lean, grid.balanced.sum(axis=0)
     observed = np.abs(np.tensordot(weights, lean))
 

@@ -34,7 +34,7 @@ from analysis.resampling import SEED, Array
 from analysis.strength import fitted
 
 MOST_ROWS = 100_000
-_READ = [*tables.PAIR, "family_a", "family_b", "words_a", "words_b", "mean_score"]
+_READ = [*tables.PAIR, "prompt", "family_a", "family_b", "words_a", "words_b", "mean_score"]
 _UNFIT = "The fit did not settle: these terms predict the verdicts perfectly, or nearly so."
 _ALIASED = "The other terms leave nothing to tell this one by."
 
@@ -69,7 +69,9 @@ def design(
     }
     for name, prompts in tagged.items():
         terms[f"fixed:quality in {name}"] = quality * rows["prompt_id"].isin(prompts).to_numpy()
-    named = rows[["prompt_id", "model_a", "model_b"]].assign(judge=np.array(grid.judges)[judge])
+    named = rows[["prompt_id", "model_a", "model_b"]].assign(
+        judge=np.array(grid.judges)[judge], cluster=rows["prompt"].to_numpy()
+    )
     known = {name: values for name, values in terms.items() if not np.isnan(values).all()}
     return pd.concat([named.reset_index(drop=True), pd.DataFrame(known)], axis=1)
 
@@ -79,7 +81,7 @@ def _strength_gap(grid: Grid, used: Array) -> Array:
     weight = (grid.weight * used).sum(axis=0)
     score = 0.5 + (grid.weight * used * grid.lean).sum(axis=0) / np.where(weight > 0, weight, 1)
     fit = fitted(a, b, score, weight, len(names))
-    return np.full(len(a), np.nan) if isinstance(fit, str) else fit[0][a] - fit[0][b]
+    return np.full(len(a), np.nan) if fit is None else fit.strength[a] - fit.strength[b]
 
 
 def regressions(rows: pd.DataFrame) -> list[pd.DataFrame]:
@@ -150,7 +152,7 @@ def _step(
 ) -> dict[str, object]:
     """The coefficient of the first term."""
     rows = rows.dropna(subset=terms)
-    prompt, x = pd.factorize(rows["prompt_id"])[0], rows[terms].to_numpy(float)
+    prompt, x = pd.factorize(rows["cluster"])[0], rows[terms].to_numpy(float)
     prompts = len(np.unique(prompt[x[:, 0] != 0]))
     row = {"subject": name, "estimate": np.nan, "se": np.nan, "prompts": prompts, "n": len(rows)}
     if prompts < FEWEST_LIFT_PROMPTS:

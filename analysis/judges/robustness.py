@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from analysis import estimates, tables
+from analysis.families import families
 from analysis.judges import published
 from analysis.judges.effects import effect_rows
 from analysis.judges.grid import Grid, grid_of
@@ -102,7 +103,8 @@ def _choices(
 
 def _groupings(verdicts: pd.DataFrame, models: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
     """A family joins the lineage that any of its models declares."""
-    lineage = tables.models(tables.or_empty(models)).groupby("family")["lineage"].min().dropna()
+    declared = tables.models(tables.or_empty(models))
+    lineage = declared.groupby(declared["model"].map(families(models)))["lineage"].min().dropna()
     columns = ["family_a", "family_b", "judge_family"]
     broad = verdicts.assign(**{c: verdicts[c].replace(lineage.to_dict()) for c in columns})
     before, after = (len({f for c in columns for f in v[c].unique()}) for v in (verdicts, broad))
@@ -111,7 +113,8 @@ def _groupings(verdicts: pd.DataFrame, models: pd.DataFrame | None) -> dict[str,
 
 def _exploratory(pairs: pd.DataFrame, tagged: dict[str, pd.Index]) -> Array:
     """Which pairs are of a seeded two thirds of the prompts, drawn evenly from the slices."""
-    prompt, ids = pd.factorize(pairs["prompt_id"], sort=True)
+    _, first, prompt = np.unique(pairs["prompt"], return_index=True, return_inverse=True)
+    ids = pd.Index(pairs["prompt_id"].take(first))
     draw = np.random.default_rng(SEED).random(len(ids))
     place = np.lexsort([draw, *(ids.isin(members) for members in tagged.values())]).argsort()
     return np.asarray(place[prompt] % 3 != 1)

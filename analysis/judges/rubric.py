@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 lazy from sklearn.feature_extraction.text import CountVectorizer
 
-from analysis import estimates, resampling, tables
+from analysis import clusters, estimates, resampling, tables
 from analysis.judges import findings
 from analysis.judges.answers import looked_up, texts_of
 from analysis.judges.effects import share_rows
@@ -40,7 +40,7 @@ def rubric_overlap(
     a, b = looked_up(grid.pairs, texts, names)
     more, votes = np.nan_to_num(np.sign(a - b)).T, [grid.column(f"votes_{s}") for s in "ab"]
     wins = share_rows(grid, np.where(more > 0, *votes), np.add(*votes) * (more != 0), _EVEN)
-    rows = texts.assign(prompt=pd.factorize(texts["prompt_id"])[0], subject=texts["model"])
+    rows = texts.assign(prompt=clusters.numbered(texts), subject=texts["model"])
     overlap = pd.concat(
         resampling.mean(rows, ["subject"], rows[name]).assign(rater=judge)
         for judge, name in zip(grid.judges, names, strict=True)

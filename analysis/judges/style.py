@@ -5,6 +5,7 @@ import pandas as pd
 lazy from scipy import sparse
 lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
+from analysis import clusters
 from analysis.judges.answers import looked_up, texts_of
 from analysis.judges.grid import Grid
 from analysis.resampling import Array, divide
@@ -27,7 +28,7 @@ def style_gap(grid: Grid, answers: pd.DataFrame) -> Array:
         token_pattern=r"\w+|\S", ngram_range=(1, 2), max_features=STYLE_FEATURES, sublinear_tf=True
     )
     vectors = sparse.csr_array(reader.fit_transform(texts["response"].str[:STYLE_CHARACTERS]))
-    prompt, names = pd.factorize(texts["prompt_id"])[0], [f"{j}" for j in range(len(grid.judges))]
+    prompt, names = clusters.numbered(texts), [f"{j}" for j in range(len(grid.judges))]
     for name, family in zip(names, grid.families, strict=True):
         own = (texts["family"] == family).to_numpy(float)
         here = sparse.csr_array((own, (prompt, np.arange(len(own))))) @ vectors

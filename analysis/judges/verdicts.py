@@ -7,7 +7,8 @@ Repeats are averaged within an order, and then the two orders, so a win and a ti
 import numpy as np
 import pandas as pd
 
-from analysis import tables
+from analysis import clusters
+from analysis.families import families
 from analysis.orientation import oriented
 from analysis.resampling import Array, add_up, divide
 from analysis.tables import PAIR
@@ -38,12 +39,13 @@ def reconciled(
     """
     if reconcile not in RECONCILE:
         raise ValueError(f"reconcile must be {' or '.join(RECONCILE)}, not {reconcile!r}.")
-    calls = oriented(judgments[_READ])
+    calls = oriented(judgments.filter([*_READ, clusters.CONVERSATION]))
     calls["pair"] = calls.groupby(PAIR).ngroup()
     row = calls.groupby(["judge", "run", "pair"]).ngroup().to_numpy(np.intp)
     example = np.zeros(row.max(initial=-1) + 1, dtype=np.intp)
     example[row] = np.arange(len(row))
-    rows = calls[["judge", "run", *PAIR, "pair"]].take(example).reset_index(drop=True)
+    rows = calls.filter(["judge", "run", *PAIR, "pair", clusters.CONVERSATION])
+    rows = rows.take(example).reset_index(drop=True)
 
     score = calls["score"].to_numpy()
     gap = (calls["score_a"] - calls["score_b"]).to_numpy()
@@ -64,7 +66,7 @@ def reconciled(
     )
     return rows.assign(
         rater=rater.replace({name: f"{name} (judge)" for name in _OTHER_RATERS}),
-        prompt=pd.factorize(rows["prompt_id"], sort=True)[0],
+        prompt=clusters.numbered(rows),
         family_a=rows["model_a"].map(family).astype("str"),
         family_b=rows["model_b"].map(family).astype("str"),
         judge_family=rows["judge"].map(family).astype("str"),
@@ -86,12 +88,6 @@ def reconciled(
         second=np.nansum(divide(second, given[:2]), axis=0),
         simulated=simulated.sum(axis=0) > 0,
     )
-
-
-def families(models: pd.DataFrame | None) -> pd.Series[str]:
-    """The declared family of each model that has one. OpenAI and openai are one family."""
-    declared = tables.models(tables.or_empty(models)).groupby("model")["family"].first().dropna()
-    return declared.groupby(declared.str.casefold()).transform("min")
 
 
 def both_orders(orders: Array, reconcile: str) -> Array:

@@ -54,7 +54,7 @@ def next_step(progress: Progress) -> None:
 
 def agreement(found: Agreement) -> None:
     estimates = found.estimates
-    output.say(wording.leader(estimates))
+    output.say(found.headline)
     output.frame("Win rates", summaries.win_rates(estimates))
     output.frame("Head to head", summaries.head_to_head(estimates))
     output.frame("Agreement", summaries.coefficients(estimates))

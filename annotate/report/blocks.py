@@ -89,7 +89,7 @@ class Heat:
     def cell(self, row: str, column: str) -> tuple[float, str]:
         """A value, NaN where there is none, and its place such as `#2`, if places are shown."""
         value = float(self.grid[column][row])
-        if self.places is None or pd.isna(value):
+        if self.places is None or pd.isna(self.places[column][row]):
             return value, ""
         return value, f"#{self.places[column][row]:.0f}"
 

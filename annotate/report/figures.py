@@ -10,13 +10,14 @@ from analysis import Audit
 from analysis.wording import listed
 from annotate.report import summaries
 from annotate.report.blocks import Block, Curve, Forest, Heat, Point, Table, Text, Tone
-from annotate.report.wording import MEASURES, Row, figure, pick
+from annotate.report.wording import MEASURES, Row, figure, in_rank_order, pick
 
 MOST_ROWS = 20
 MOST_TABLED = 60
 MOST_REMARKS = 4
 FEWEST_SHARED = 10
 _READ_AGAINST_HALF = ("first_slot_rate", "long_variant_wins", "win_rate", "head_to_head")
+_RANKED = ("win_rate", "assisted_win_rate", "bt_strength")
 _CHOICES = ["verdicts", "ties", "grouping", "prompts", "answers"]
 
 
@@ -93,6 +94,8 @@ def by_judge(estimates: pd.DataFrame, measures: Sequence[str]) -> Iterator[Block
         yield Table("", table, notes=legend + remarks(asked[told]))
     for measure in measures:
         if len(about := rows[~whole & (rows["measure"] == measure)]):
+            if measure in _RANKED:
+                about = _strongest_first(about, estimates)
             shown, cut = _capped(about, "subject")
             table = summaries.across(shown, "subject", "rater", "", written)
             # A head-to-head's note is its own tally, and no remark on the table.
@@ -179,19 +182,31 @@ def families(audit: Audit) -> list[Block]:
 
 
 def rankings(estimates: pd.DataFrame) -> list[Block]:
-    """Win rates and places by each rater, in the humans' order where they have one."""
+    """Win rates and places by each rater, the strongest model first."""
     rates = pick(estimates, "win_rate").dropna(subset="estimate").query("rater != 'consensus'")
     if rates.empty:
         return []
-    shares = rates.pivot(index="subject", columns="rater", values="estimate").astype(float)
-    order = shares["humans"] if "humans" in shares else shares.mean(axis=1)
-    shares = shares.loc[order.sort_values(ascending=False, kind="stable").index]
-    shares = shares[sorted(shares.columns, key=lambda rater: rater != "humans")]
+    shares, strengths = (
+        rows.pivot(index="subject", columns="rater", values="estimate").astype(float)
+        for rows in (rates, pick(estimates, "bt_strength"))
+    )
+    order = _strongest_first(rates, estimates)["subject"].unique()
+    shares = shares.loc[order, sorted(shares.columns, key=lambda rater: rater != "humans")]
     shares = shares.rename_axis(index="Model")
-    caption = "Win rates in percent, with each model's place. Close places can differ by chance."
-    places = shares.rank(ascending=False, method="min")
+    caption = (
+        "Win rates in percent. Places are by Bradley-Terry strength, which allows for whom a "
+        "model met. Close places can differ by chance."
+    )
+    places = strengths.round(9).rank(ascending=False, method="min")
     notes = _first(len(shares)) + remarks(rates)
     return [Heat("Rankings", caption, shares.head(MOST_ROWS), places=places, notes=notes)]
+
+
+def _strongest_first(rows: pd.DataFrame, estimates: pd.DataFrame) -> pd.DataFrame:
+    """By the humans' strengths, or else by those of the judge that saw most."""
+    seen = pick(estimates, "bt_strength").groupby("rater")["n"].sum()
+    rater = "humans" if "humans" in seen else str(seen.idxmax())
+    return in_rank_order(rows, estimates, rater)
 
 
 def curve(audit: Audit, rater: str) -> list[Block]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from analysis import Audit
-from analysis.judges.family import UNINVOLVED
+from analysis.judges.family import NO_STAKE
 from analysis.judges.findings import ALL, CONFIRMED, NOT_DETECTED, NOT_IDENTIFIED, SUSPECTED
 from analysis.wording import counted, listed
 from annotate.report.blocks import Block, Card, Items, Line, Section, Table, Text, Tone
@@ -19,10 +19,13 @@ FAULTS = {
     "rubric": "a liking for the rubric's words",
     "health": "frequent failures or ties",
     "humans": "poor agreement with people",
+    "ranking": "a ranking unlike people's",
     "panel": "chance agreement",
 }
 TONES: dict[str, Tone] = {CONFIRMED: "bad", SUSPECTED: "warn"}
-_QUOTED = ("human_match", "peer_match_gap", "family_lift")
+_QUOTED = ["human_match", "coin_match", "commonest_label_match", "longer_answer_match"]
+_QUOTED += ["longer_answer_gap", "peer_match_gap", "family_lift"]
+_TOPICS = {"humans": "Agreement with people", "ranking": "Agreement with people's ranking"}
 _MOST_NAMED = 3
 _PEOPLE = "With people"
 _NO_STAKE = "no stake"
@@ -35,18 +38,17 @@ def section(audit: Audit) -> Section:
         asked[row["judge"]].append(row)
     for judge, rows in asked.items():
         # A judge with nothing to favour has no check of its favour outstanding.
-        if any(row["question"] == "family" and row["sentence"] == UNINVOLVED for row in rows):
+        if any(row["question"] == "family" and row["sentence"] in NO_STAKE for row in rows):
             asked[judge] = [
                 {**row, "finding": _NO_STAKE} if row["question"] in ("family", "verified") else row
                 for row in rows
             ]
     panel = asked.pop(ALL, [])
     headline = audit.estimates[audit.estimates["measure"].isin(_QUOTED)]
-    figures: dict[tuple[str, str], Row] = {
-        (row["rater"], row["measure"]): row
-        for row in headline[headline["slice"] == "all"].to_dict("records")
-    }
-    cards = [_card(judge, rows, figures) for judge, rows in asked.items()]
+    figures: dict[str, dict[str, Row]] = defaultdict(dict)
+    for row in headline[headline["slice"] == "all"].dropna(subset="estimate").to_dict("records"):
+        figures[row["rater"]][row["measure"]] = row
+    cards = [_card(judge, rows, figures[judge]) for judge, rows in asked.items()]
     cards.sort(key=lambda card: (card.tone != "bad", card.tone != "warn"))
     blocks: list[Block] = [Text(_summary(asked, panel), "lead"), *cards]
     # One partial judge moves the average, which then adds nothing to that judge's card.
@@ -107,21 +109,23 @@ def _summary(asked: dict[str, list[Row]], panel: list[Row]) -> str:
     return f"No fault was found in {counted(len(asked), 'judge')}{but}."
 
 
-def _card(judge: str, rows: list[Row], figures: dict[tuple[str, str], Row]) -> Card:
-    lines = [_with_people(rows, *(figures.get((judge, measure)) for measure in _QUOTED[:2]))]
+def _card(judge: str, rows: list[Row], figures: dict[str, Row]) -> Card:
+    lines = _with_people(rows, figures)
     faults = [row for level in TONES for row in rows if row["finding"] == level]
     for row in faults:
-        if row["question"] != "humans":
-            said = row["sentence"].removeprefix(f"{judge} ")
-            said = said if said == row["sentence"] else _capital(said)
-            lines.append(Line(row["finding"].title(), said, TONES[row["finding"]]))
+        said = row["sentence"].removeprefix(f"{judge} ")
+        if row["question"] == "humans":  # whose first sentence the lines above have said
+            said = said.partition(". ")[2]
+        elif said != row["sentence"]:
+            said = _capital(said)
+        lines.append(Line(row["finding"].title(), said, TONES[row["finding"]]))
     advice = dict.fromkeys(row["advice"] for row in faults if row["advice"])
     lines += [Line("" if place else "What to do", said) for place, said in enumerate(advice)]
     biases = [row for row in rows if row["question"] != "humans"]
     if cleared := [row for row in biases if row["finding"] == NOT_DETECTED]:
-        lines.append(Line("No sign of", _cleared(cleared, figures.get((judge, "family_lift")))))
+        lines.append(Line("No sign of", _cleared(cleared, figures.get("family_lift"))))
     if _faults(rows, _NO_STAKE):
-        lines.append(Line("No stake", "No candidate is of its family."))
+        lines.append(Line("No stake", "No pair sets its family against another."))
     if unknown := _faults(biases, NOT_IDENTIFIED):
         lines.append(Line("Not checked", _sentence(unknown), "quiet"))
     return Card(judge, *_verdict(rows), lines)
@@ -139,17 +143,36 @@ def _verdict(rows: list[Row]) -> tuple[str, Tone]:
     return "No fault found", "good"
 
 
-def _with_people(rows: list[Row], match: Row | None, gap: Row | None) -> Line:
-    if match is None or pd.isna(match["estimate"]):
-        return Line(_PEOPLE, "Unknown: no pair has both its verdict and a human label.", "quiet")
-    bounds = "" if pd.isna(match["low"]) else f" ({match['low']:.0%} to {match['high']:.0%})"
+def _with_people(rows: list[Row], figures: dict[str, Row]) -> list[Line]:
+    if (match := figures.get("human_match")) is None:
+        return [Line(_PEOPLE, "Unknown: no pair has both its verdict and a human label.", "quiet")]
+    bounds = f" ({match['low']:.0%} to {match['high']:.0%})" if interval(match) else ""
     said = f"Agrees on {match['estimate']:.0%}{bounds} of {counted(match['n'], 'pair')}"
     level = next((row["finding"] for row in rows if row["question"] == "humans"), None)
-    if level in TONES and gap:
-        behind = (f"{-100 * gap[name]:.0f}" for name in ("estimate", "high", "low"))
-        said += ", and is {} points ({} to {}) behind a person on the same pairs.".format(*behind)
-        return Line(_PEOPLE, said, TONES[level])
-    return Line(_PEOPLE, said + "; not clearly behind a person" * (level == NOT_DETECTED) + ".")
+    if level == NOT_DETECTED:
+        compared = "peer_match_gap" in figures and interval(figures["peer_match_gap"])
+        said += "; not clearly behind a person" if compared else "; not compared with a person"
+    return [Line(_PEOPLE, f"{said}."), Line("Baselines", _baselines(figures))]
+
+
+def _baselines(figures: dict[str, Row]) -> str:
+    """What judges that read nothing would reach on the same pairs."""
+    said = (
+        f"A coin agrees on {figures['coin_match']['estimate']:.0%}, and the commonest label on "
+        f"{figures['commonest_label_match']['estimate']:.0%}."
+    )
+    if (longer := figures.get("longer_answer_match")) is None:
+        return said
+    gap = figures["longer_answer_gap"]
+    said += f" Picking the longer answer agrees on {longer['estimate']:.0%}"
+    if longer["n"] < figures["human_match"]["n"]:
+        said += (
+            f" of the {counted(longer['n'], 'pair')} with known lengths, and the judge on "
+            f"{longer['estimate'] + gap['estimate']:.0%}"
+        )
+    if pd.notna(gap["high"]) and gap["high"] < 0:
+        said += ", so length alone clearly beats the judge"
+    return f"{said}."
 
 
 def _cleared(rows: list[Row], lift: Row | None) -> str:
@@ -173,14 +196,17 @@ def _capital(text: str) -> str:
 def _unknown(asked: dict[str, list[Row]]) -> list[str]:
     """One line for each thing to do. Reasons that differ by judge wait in the full findings."""
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in (row for rows in asked.values() for row in rows):
-        if row["finding"] == NOT_IDENTIFIED:
-            groups[row["question"], row["advice"] or row["sentence"]].append(row)
+    for rows in asked.values():
+        unknown = {row["question"]: row for row in rows if row["finding"] == NOT_IDENTIFIED}
+        if "humans" in unknown:  # whose advice serves the ranking too
+            unknown.pop("ranking", None)
+        for question, row in unknown.items():
+            groups[question, row["advice"] or row["sentence"]].append(row)
     lines = []
     for (question, advice), rows in groups.items():
         reason, *others = {row["sentence"] for row in rows}
         said = advice if others or reason == advice else f"{reason} {advice}"
-        topic = "Agreement with people" if question == "humans" else _capital(FAULTS[question])
+        topic = _TOPICS.get(question) or _capital(FAULTS[question])
         who = f" for {listed(row['judge'] for row in rows)}" * (len(rows) < len(asked))
         lines.append(f"{topic}: not checked{who}. {said}")
     return lines

@@ -35,18 +35,22 @@ _PROBES = (
 )
 _FOLDS = {
     "Judges against people": (
-        "human_match commonest_label_match peer_match_gap peer_match human_gap",
+        "human_match coin_match commonest_label_match human_kappa",
+        "coin_gap commonest_label_gap longer_answer_gap",
+        "held_out_match person_held_out_match peer_match_gap",
+        "human_gap ranking_gap",
     ),
     "Judges against each other": (
         "judge_agreement panel_change_rate effective_judges judge_kappa",
     ),
+    "The family lift without one other judge": ("least_family_lift",),
     "Between equally good answers": ("matched_lift score_inflation",),
     "Length, ties and failures": (
         "longer_wins length_lift long_variant_wins",
         "failure_rate tie_rate repeat_consistency unhealthy_answer_rate",
         "rubric_overlap_wins rubric_overlap",
     ),
-    "Win rates with their intervals": ("win_rate assisted_win_rate head_to_head bt_strength",),
+    "Win rates with their intervals": ("bt_strength win_rate assisted_win_rate head_to_head",),
 }
 
 

@@ -109,15 +109,61 @@ MEASURES = {
     "commonest_label_match": Measure(
         "Commonest label", "share", "The match that always giving the commonest label would reach."
     ),
+    "coin_match": Measure(
+        "A coin", "share", "The match that picking A or B at random would reach."
+    ),
+    "longer_answer_match": Measure(
+        "The longer answer", "share", "The match that always picking the longer answer would reach."
+    ),
+    "coin_gap": Measure("Ahead of a coin", "points", "The judge's match minus a coin's."),
+    "commonest_label_gap": Measure(
+        "Ahead of the commonest label", "points", "Its match minus the commonest label's."
+    ),
+    "longer_answer_gap": Measure(
+        "Ahead of the longer answer",
+        "points",
+        "Its match minus that of always picking the longer answer, where lengths are known.",
+    ),
+    "human_kappa": Measure(
+        "Kappa with people",
+        "coefficient",
+        "Cohen's kappa with the consensus: 0 is chance and 1 is perfect.",
+    ),
+    "held_out_match": Measure(
+        "The judge matches the others",
+        "share",
+        "How often its verdict is the plurality of a pair's labels, with one label left out.",
+    ),
+    "person_held_out_match": Measure(
+        "A person matches the others",
+        "share",
+        "How often the label that was left out is that plurality, on the same pairs.",
+    ),
     "peer_match": Measure(
         "People match each other",
         "share",
         "How often one person's label is the plurality of the others'.",
     ),
+    "ranking_gap": Measure(
+        "Departure from people's ranking",
+        "points",
+        "A third of the judge's margin over 50% for the model that it prefers, minus people's "
+        "margin for that model. Above zero is a departure.",
+    ),
+    "win_rate_over_annotators": Measure(
+        "Win rate over annotators",
+        "share",
+        "The mean of the annotators' own win rates, with an interval for other people like them.",
+    ),
+    "least_family_lift": Measure(
+        "Least family lift",
+        "points",
+        "The family lift with one other judge left out, choosing the one that weakens it most.",
+    ),
     "peer_match_gap": Measure(
         "Ahead of a person",
         "points",
-        "The judge's match with the plurality of a pair's other labels, minus a person's.",
+        "The judge's match with the others, minus a person's.",
     ),
     "failure_rate": Measure("Failed calls", "share", "Calls that gave no verdict."),
     "tie_rate": Measure("Ties", "share", "Verdicts that are ties."),

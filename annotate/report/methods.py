@@ -45,6 +45,10 @@ def paragraph(evidence: Evidence, audit: Audit, origin: Provenance) -> str:
     said.append(_orders(chosen["reconcile"] == "strict", "flip_rate" in has))
     if "human_match" in has:
         said.append(_humans(evidence.labels, audit, len(origin.excluded)))
+        said.append(
+            "Each judge was also compared with a coin and the commonest label, and its win rates "
+            "with the humans' on the same pairs, allowing it three times their margin over 50%."
+        )
     if len(pick(known, "first_slot_rate")):
         said.append(
             "Position bias was tested on the share of decisive verdicts for the answer shown first."
@@ -54,7 +58,7 @@ def paragraph(evidence: Evidence, audit: Audit, origin: Provenance) -> str:
             "Family preference was estimated as a judge's extra support for its own family's "
             "answers over judges with no family in the pair, adjusted for how sharply each judge "
             "separates answers; it was called confirmed only if the unadjusted difference was also "
-            "above zero."
+            "above zero, and the estimate stayed so with any one other judge left out."
         )
     if "human_anchored_lift" in has:
         said.append(
@@ -70,8 +74,9 @@ def paragraph(evidence: Evidence, audit: Audit, origin: Provenance) -> str:
         said.append("The family effect was estimated again under alternative analytic choices.")
     if known["low"].count():
         said.append(
-            "Intervals are 95%, from a jackknife over whole prompts, and each question's findings "
-            f"are Bonferroni-corrected across judges at {chosen['significance']:g}."
+            "Intervals are 95%, from a jackknife over whole prompts or conversations, and each "
+            "question's findings are Bonferroni-corrected across judges at "
+            f"{chosen['significance']:g}."
         )
     else:
         said.append("There were too few prompts for intervals or tests.")

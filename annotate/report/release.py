@@ -21,8 +21,10 @@ _TONES: dict[str, Tone] = {"pass": "good", "investigate": "warn", "block": "bad"
 def reasons(found: Gated) -> list[Block]:
     most = found.max_harmful_errors
     declared = (
-        f"The rule: a family lift of {100 * found.smallest_effect:g} points must be ruled out, and "
-        "repeatable harmful verdicts may not outnumber their reverse beyond chance"
+        "The rule: a judge must agree with people on pairs and on the ranking, and have no "
+        "confirmed fault that sways its verdicts. A family lift of "
+        f"{100 * found.smallest_effect:g} points must be ruled out, and repeatable harmful "
+        "verdicts may not outnumber their reverse beyond chance"
         + (f", or exceed {most:,}." if most is not None else ".")
     )
     blocks: list[Block] = [Text(declared, "quiet"), Items(found.reasons)]

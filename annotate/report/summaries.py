@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from annotate.report.wording import COEFFICIENTS, MEASURES, Row, figure, pick
+from annotate.report.wording import COEFFICIENTS, MEASURES, Row, figure, in_rank_order, pick
 
 
 def coefficients(estimates: pd.DataFrame) -> pd.DataFrame:
@@ -28,13 +28,16 @@ def across(
 
 
 def win_rates(estimates: pd.DataFrame, slice: str = "all") -> pd.DataFrame:
-    rows = pick(estimates, "win_rate", slice=slice)
-    rows = rows[rows["rater"].isin(["humans", "consensus"])].sort_values(
-        "estimate", ascending=False
-    )
-    names = {"humans": "By the mean label", "consensus": "By the consensus"}
+    """Strongest first. With more than two models a win rate depends on whom a model met."""
+    rows = in_rank_order(pick(estimates, "win_rate", slice=slice), estimates, slice=slice)
+    names = {"humans": "Win rate", "consensus": "By the consensus"}
     table = across(rows.assign(rater=rows["rater"].map(names)), "subject", "rater", "Model")
-    return table.reindex(columns=["Model", *names.values()])
+    table = table.reindex(columns=["Model", *names.values()])
+    if len(table) > 2:
+        strengths = pick(estimates, "bt_strength", rater="humans", slice=slice).to_dict("records")
+        written = {row["subject"]: figure(row) for row in strengths}
+        table.insert(1, "Bradley-Terry strength", table["Model"].map(written).fillna("-"))
+    return table
 
 
 def head_to_head(estimates: pd.DataFrame) -> pd.DataFrame:

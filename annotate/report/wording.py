@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.wording import listed
+from analysis.strength import ranking
 from annotate.report.measures import MEASURES as MEASURES
 
 COEFFICIENTS = list(MEASURES)[:6]
@@ -42,34 +42,10 @@ def figure(row: Row) -> str:
     return number(row["estimate"], row["measure"]) + (f" ({bounds})" if bounds else "")
 
 
-def leader(estimates: pd.DataFrame) -> str:
-    """Which model the humans put first. That is called clear only if it beats every other model
-    head to head, since the best of several equals often seems to beat one of them."""
-    rates = pick(estimates, "win_rate", rater="humans").dropna(subset="estimate")
-    if rates.empty:
-        return "No model is ahead yet: there are no labels that count."
-    best, *others = rates.sort_values("estimate", ascending=False).to_dict("records")
-    name, rate = best["subject"], f"{best['estimate']:.0%}"
-    duels = {
-        r["subject"]: r for r in pick(estimates, "head_to_head", rater="humans").to_dict("records")
-    }
-
-    def beaten(rival: str) -> bool:
-        won, lost = duels.get(f"{name} vs {rival}"), duels.get(f"{rival} vs {name}")
-        if won and pd.notna(won["low"]):
-            return bool(won["low"] > 0.5)
-        return bool(lost and pd.notna(lost["high"]) and lost["high"] < 0.5)
-
-    if level := [o["subject"] for o in others if abs(o["estimate"] - best["estimate"]) < 1e-9]:
-        return f"No model is ahead: {listed([name, *level])} are level, with a win rate of {rate}."
-    close = [other["subject"] for other in others if not beaten(other["subject"])]
-    if not close:
-        return (
-            f"{name} is clearly ahead. Its win rate is {rate}, and it beats every other model "
-            "head to head by more than chance explains."
-        )
-    rivals = "any other model" if len(close) == len(others) > 1 else listed(close)
-    return (
-        f"{name} has the highest win rate, {rate}, but the labels so far do not show that it "
-        f"beats {rivals} head to head."
-    )
+def in_rank_order(
+    rows: pd.DataFrame, estimates: pd.DataFrame, rater: str = "humans", slice: str = "all"
+) -> pd.DataFrame:
+    """Rows about models, the strongest by that rater's verdicts first."""
+    order = ranking(estimates[estimates["slice"] == slice], rater)
+    places = {name: place for place, name in enumerate(order)}
+    return rows.sort_values("subject", key=lambda names: names.map(places), kind="stable")

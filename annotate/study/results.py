@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 import analysis
-from analysis import orientation, tables
+from analysis import families, orientation, tables
 from annotate.study import decisions, frames
 from annotate.study.audits.evidence import ANSWER, Asked, Evidence
 from annotate.study.labelling import gold
@@ -44,8 +44,10 @@ class Results:
 
     @cached_property
     def models(self) -> pd.DataFrame:
+        """A stored study may spell one family in two ways, which are made one here."""
         with self.database.read() as db:
-            return frames.models(db)
+            models = frames.models(db)
+        return models.assign(family=families.unified(models["family"]))
 
     @cached_property
     def responses(self) -> pd.DataFrame:
@@ -79,7 +81,9 @@ class Results:
         if self.labels.empty:  # no label carries the study's tags yet, so they would seem unknown
             by = [tag for tag in by if tag not in self.tags]
         if (key := (*by, screen)) not in self._agreements:
-            found = analysis.agreement(self.labels, screen, by=by, **self._options)
+            found = analysis.agreement(
+                self.labels, screen, by=by, ongoing=self._ongoing, **self._options
+            )
             self._agreements[key] = replace(found, notes=found.notes + self._disclosures)
         return self._agreements[key]
 
@@ -207,6 +211,13 @@ class Results:
         return pairs
 
     @cached_property
+    def _ongoing(self) -> bool:
+        """Labels have reached a planned end only if they are one finished draw or one file."""
+        with self.database.read() as db:
+            wanted, batches = run(db, _LABELS_TO_COME).one()
+        return bool(wanted or batches > 1)
+
+    @cached_property
     def _disclosures(self) -> tuple[str, ...]:
         with self.database.read() as db:
             return decisions.disclosures(db)
@@ -217,6 +228,12 @@ class Results:
 
 
 _SETTLED = ["winner", "status", "votes_a", "votes_tie", "votes_b", "mean_confidence"]
+
+# An imported label's key starts with its file's hash.
+_LABELS_TO_COME = """
+SELECT EXISTS (SELECT 1 FROM pair WHERE wanted > 0 AND purpose = 'sample'),
+       (SELECT count(*) FROM draw) + (SELECT count(DISTINCT substr(key, 1, 24)) FROM label
+                                      WHERE assignment_id IS NULL AND purpose = 'sample')"""
 
 # All that an audit needs of `responses`, at a third of the text.
 _ANSWERS = """

@@ -113,3 +113,44 @@ def test_an_uninvolved_judge_that_is_named_like_a_candidate_is_doubted(family, v
     models = MODELS.assign(family=MODELS["family"].mask(MODELS["model"] == "judge-0", family))
     audit = analysis.audit(simulated(30, PAPER_LIKE[:1]), models=models)
     assert analysis.gate(audit, models).verdict == verdict
+
+
+def test_a_judge_passes_where_it_and_every_model_are_of_one_family():
+    models = KIN.assign(family="f")
+    gate = analysis.gate(analysis.audit(erring(0, 0), responses=CHECKED, models=models), models)
+    assert (gate.verdict, "nobody to favour" in gate.unchecked[-1]) == ("pass", True)
+
+
+@pytest.mark.parametrize(
+    ("calls", "verdict"),
+    [
+        (["aa", "aa", "ab", "ba"] * 15, "pass"),
+        (["a-", "-a", "a-", "-a", "b-", "-a"] * 15, "investigate"),
+        (["aa"] * 20 + ["a-", "b-"] * 40, "investigate"),
+        (["a-", "-a", "b-", "-b"] * 15, "pass"),
+    ],
+)
+def test_position_bias_is_investigated_unless_both_orders_cancel_it(calls, verdict):
+    audit = analysis.audit(verdicts(*calls, judge="k"), models=KIN)
+    assert analysis.gate(audit, KIN).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("variants", "calls", "question"),
+    [
+        (("long", "short"), "ab", "length"),
+        (("echo", ""), "ab", "rubric"),
+        (("", ""), "tt", "health"),
+    ],
+)
+def test_any_other_confirmed_fault_is_investigated(variants, calls, question):
+    probe = verdicts(*[calls] * 90, judge="k")
+    if any(variants):
+        for side in "ab":
+            probe[f"variant_{side}"] = probe[f"model_{side}"].map(
+                dict(zip("xy", variants, strict=True))
+            )
+        probe[["model_a", "model_b"]] = "x"
+    audit = analysis.audit(stack(verdicts(*["ab", "ba"] * 5, judge="k"), probe), models=KIN)
+    gate = analysis.gate(audit, KIN)
+    assert (gate.verdict, outcomes(gate, question)) == ("investigate", ["investigate"])

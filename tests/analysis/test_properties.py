@@ -57,7 +57,8 @@ def test_renaming_models_changes_no_headline(seed, names):
     renamed = (table.replace(renaming) for table in (*tables, simulate.families()))
     (before, found), (after, found_after) = results(*tables), results(*renamed)
     named = ["alpha", "alpha_ordinal", "cohen_kappa", "fleiss_kappa", "gwet_ac1"]
-    named += ["commonest_label_match", "head_to_head", "judge_kappa"]
+    named += ["commonest_label_match", "commonest_label_gap", "human_kappa", "judge_kappa"]
+    named += ["head_to_head", "ranking_gap"]
     before, after = (
         rows[~rows["measure"].isin(named)].sort_values(list(rows.columns[:4]), ignore_index=True)
         for rows in (before.replace(renaming), after)

@@ -105,6 +105,14 @@ def test_peer_rank_findings(peer_rank, read):
     assert set(found.query("question in ('family', 'position')")["finding"]) == {"not identified"}
 
 
+def test_peer_rank_judges_against_people_and_trivial_judges(peer_rank):
+    for question in ("humans", "ranking"):
+        found = peer_rank.findings.query(f"question == '{question}' and finding == 'confirmed'")
+        assert list(found["judge"]) == ["bard", "vicuna-13b"]
+    assert row(peer_rank, "longer_answer_gap", rater="gpt4")["high"] < 0
+    assert value(peer_rank, "coin_match", rater="gpt4") < 0.5
+
+
 def test_peer_rank_humans_like_length_and_are_too_noisy_for_an_anchor(peer_rank):
     assert value(peer_rank, "longer_wins", rater="humans") == pytest.approx(0.75, abs=0.005)
     for judge in PEERS:

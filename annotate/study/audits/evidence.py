@@ -10,6 +10,8 @@ import pandas as pd
 
 import analysis
 from analysis import tables
+from analysis.families import check_spellings
+from analysis.wording import listed
 from annotate.files import combining, reading
 
 ANSWER = ["prompt_id", "model", "variant"]
@@ -46,6 +48,9 @@ class Evidence:
         combining.require(found, "judgments")
         kinds = ("judgments", "labels", "responses", "models")
         judgments, labels, responses, models = (combining.combined(found, kind) for kind in kinds)
+        if len(models):
+            with reading.about(listed(table.name for table in found if table.kind == "models")):
+                check_spellings(dict(models[["model", "family"]].dropna().to_numpy().tolist()))
         if inline := [*answers_in(judgments), *answers_in(labels)]:
             # An answer's first text stands, and its other columns come from whichever row has them.
             responses = pd.concat([responses, *inline]).groupby(ANSWER, as_index=False).first()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis import line_up, planning
 from annotate.errors import PairjuryError
+from annotate.files.reading import about
 from annotate.study.design import sampling
 from annotate.study.progress import progress
 from annotate.study.results import Results
@@ -37,7 +38,10 @@ def plan(
         families = {name: judge.family for name, judge in configured.items() if judge.family}
         families |= dict(results.models[["model", "family"]].dropna().to_numpy().tolist())
         models = pd.DataFrame({"model": list(families), "family": list(families.values())})
-        questions = line_up.answerable(models, answers["model"], [*judged, *configured, *judges])
+        with about("study.toml"):
+            questions = line_up.answerable(
+                models, answers["model"], [*judged, *configured, *judges]
+            )
         sizes = {"models": answers["model"].nunique(), "prompts": answers["prompt_id"].nunique()}
         pilot = {"labels": results.labels, "judgments": results.judgments}
         given = (sizes if sizes["models"] > 1 else {}) | pilot | given

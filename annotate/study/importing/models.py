@@ -6,6 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 from sqlalchemy import Connection
 
+from analysis.columns import TableError
+from analysis.families import check_spellings
+from annotate.errors import PairjuryError
 from annotate.files.exports import records
 from annotate.study import decisions
 from annotate.study.importing import texts
@@ -61,6 +64,7 @@ def store(
 
     `ready` holds `masks` worked out before the transaction, by model and family.
     """
+    _check_spellings(families(db), rows)
     counts = Counts()
     stored = {row.name: row._asdict() for row in run(db, "SELECT * FROM model")}
     judged = run(db, "SELECT 1 FROM judgment LIMIT 1").scalar()
@@ -89,6 +93,15 @@ def store(
             decisions.record(db, "family", name, family, late, lead_id)
             counts.masked += _mask_again(db, name, family, (ready or {}).get((name, family)))
     return counts
+
+
+def _check_spellings(stored: Mapping[str, str], rows: pd.DataFrame) -> None:
+    """Only new spellings are refused, so a study that already holds two can go on."""
+    declared = {**stored, **dict(rows[["model", "family"]].dropna().to_numpy().tolist())}
+    try:
+        check_spellings(declared, accepted=set(stored.values()))
+    except TableError as error:
+        raise PairjuryError(str(error)) from None
 
 
 def _mask_again(db: Connection, model: str, family: str, ready: Masks | None) -> list[Masked]:

@@ -19,12 +19,17 @@ _PRICE = f"""UPDATE attempt SET cost = coalesce(input_tokens, length(request) / 
 _TOTAL = "UPDATE run SET cost = (SELECT sum(cost) FROM attempt WHERE run_id = :id) WHERE id = :id"
 
 
-def price_earlier_calls(db: Connection, settings: Settings) -> None:
-    """Give them their model's present prices, for good. This reads every attempt."""
-    for row in run(db, _RUNS).all():
-        if endpoint := _priced(settings, row.name, row.provider, row.model):
-            run(db, _PRICE, id=row.id, input=endpoint.cost(1, 0), output=endpoint.cost(0, 1))
-            run(db, _TOTAL, id=row.id)
+def priceable(db: Connection, settings: Settings) -> dict[int, Endpoint]:
+    """The runs with such calls whose model now has prices. This reads every attempt."""
+    found = {row.id: _priced(settings, row.name, row.provider, row.model) for row in run(db, _RUNS)}
+    return {run_id: endpoint for run_id, endpoint in found.items() if endpoint}
+
+
+def price(db: Connection, runs: dict[int, Endpoint]) -> None:
+    """Give those calls the present prices, for good."""
+    for run_id, endpoint in runs.items():
+        run(db, _PRICE, id=run_id, input=endpoint.cost(1, 0), output=endpoint.cost(0, 1))
+        run(db, _TOTAL, id=run_id)
 
 
 def unpriced(db: Connection) -> str:

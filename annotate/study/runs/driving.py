@@ -38,8 +38,10 @@ def carry_out(
 ) -> Summary:
     """A model that has to stop holds up no other, but no later stage begins."""
     cap = study.settings.judging.max_cost if max_cost is None else max_cost
+    with study.database.read() as db:  # labels would wait for this under the write lock
+        earlier = costs.priceable(db, study.settings)
     with study.database.write() as db:
-        costs.price_earlier_calls(db, study.settings)
+        costs.price(db, earlier)
     if cap is not None:
         _require_costs(study)
     done: list[Lane] = []

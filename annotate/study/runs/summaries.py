@@ -75,7 +75,7 @@ def preview(study: Study, stages: Sequence[Stage]) -> Preview:
     """Sends nothing, and leaves the study as it was."""
     rows, notes, examples = [], [], []
     with study.database.write() as db:
-        costs.price_earlier_calls(db, study.settings)
+        costs.price(db, costs.priceable(db, study.settings))
         for stage in stages:
             for job in stage(db):
                 waiting = job.open_items(db)

@@ -88,17 +88,19 @@ def _standing(lead: Lead) -> None:
     agreement = lead.results.agreement()
     estimates = agreement.estimates
     st.header("Which model is ahead")
-    parts.say(wording.leader(estimates), "large")
-    rates, duels = (
-        wording.pick(estimates, measure, rater="humans").dropna(subset="estimate")
-        for measure in ("win_rate", "head_to_head")
+    parts.say(agreement.headline, "large")
+    strengths, rates = (
+        wording.in_rank_order(wording.pick(estimates, measure, rater="humans"), estimates)
+        for measure in ("bt_strength", "win_rate")
     )
-    if len(rates) and len(duels):
-        rates = rates.sort_values("estimate", ascending=False)
+    # Between two models the win rate ranks rightly, and is easier to read.
+    order = (strengths if len(strengths) > 2 else rates).dropna(subset="estimate")
+    duels = wording.pick(estimates, "head_to_head", rater="humans").dropna(subset="estimate")
+    if len(order) and len(duels):
         if len(duels) > figures.MOST_ROWS:
             duels = duels.sort_values("n", ascending=False, kind="stable")
-        parts.draw([figures.ranked(rates, "subject"), figures.ranked(duels, "subject")])
-    with st.expander("By the consensus, and in pairs"):
+        parts.draw([figures.ranked(order, "subject"), figures.ranked(duels, "subject")])
+    with st.expander("Win rates, by the consensus too, and in pairs"):
         parts.table(summaries.win_rates(estimates))
         parts.table(summaries.head_to_head(estimates))
     parts.notes(agreement.notes)

@@ -253,9 +253,6 @@ def test_a_judge_or_run_that_always_failed_is_told_so(judge, rater):
     assert silent.equals(unknown["judge"] == rater)
 
 
-def test_a_judge_with_far_fewer_pairs_is_named_and_findings_print_whole():
+def test_findings_print_whole():
     audit = analysis.audit(pd.concat([verdicts(*["aa"] * 20), verdicts(*["ab"] * 4, judge="k")]))
-    assert any("Far fewer pairs were judged by k " in note for note in audit.notes)
     assert all(sentence in repr(audit) for sentence in audit.findings["sentence"])
-    even = analysis.audit(pd.concat([verdicts(*["aa"] * 20), verdicts(*["ab"] * 9, judge="k")]))
-    assert not any("Far fewer" in note for note in even.notes)

@@ -67,12 +67,6 @@ def test_strengths_equal_a_logit_by_statsmodels(rng):
     assert half == pytest.approx(2.01 * fit.bse, rel=0.01)
 
 
-def test_an_unbeaten_model_has_no_strength():
-    assert (
-        "never lost" in row(analysis.audit(verdicts("ab", "ab")), "bt_strength", subject="x").note
-    )
-
-
 def test_benjamini_hochberg_equals_scipys():
     p = np.array([0.04, 0.001, 0.04, 0.5, 0.03])
     assert _benjamini_hochberg(p) == pytest.approx(false_discovery_control(p))
