@@ -3,10 +3,9 @@
 A tie is half a win for each. Strengths are log-odds with a mean of 0. Unlike a win rate, they allow
 for who met whom. The standard errors are the sandwich's, clustered by prompt.
 
-Where some models never beat the rest, the likelihood has no maximum. Firth's penalty (Biometrika
-80,
-1993) then gives each two models that met a further tie, weighted by their leverage. The sandwich
-is far too small there, so the model's own standard error stands where it is larger.
+Where some models never beat the rest, the likelihood has no maximum. Firth's penalty then gives
+each two models that met a further tie, weighted by their leverage. The sandwich is far too small
+there, so the model's own standard error stands where it is larger.
 """
 
 from typing import NamedTuple

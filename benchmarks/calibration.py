@@ -24,7 +24,7 @@ UNEQUAL = tuple(
     replace(judge, sharpness=s) for judge, s in zip(PAPER_LIKE, (2, 1.2, 0.8, 0.4), strict=True)
 )
 PUBLISHED = ("row_contrast", "family_preference", "uninvolved_delta")
-QUESTIONS = ("position", "family", "length", "humans", "health", "verified", "panel")
+QUESTIONS = ("position", "family", "length", "humans", "ranking", "health", "verified", "panel")
 BATCH = 25
 Rng = np.random.Generator
 
