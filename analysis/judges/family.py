@@ -161,7 +161,7 @@ def _lift_finding(who: str, judge: str, figures: Figures) -> Finding:
     size, other = findings.difference(lift), least["left_out"]
     halved = not least["estimate"] > lift["estimate"] / 2
     if not findings.above(least) and (halved or least["dropped"]):
-        rest = findings.difference(least) if pd.notna(least["estimate"]) else "unknown"
+        rest = "unknown" if np.isnan(least["estimate"]) else findings.difference(least)
         facts = f"the lift is {size}, but without {other} as a reference it is {rest}."
         if not halved:
             return Finding(findings.SUSPECTED, f"{who} may favour its own family: {facts}", _CHECK)

@@ -65,7 +65,8 @@ def test_sixty_models_are_cut_to_the_humans_best_and_every_measure_has_a_name():
     made = report(*study_tables([Judge(n) for n in range(3)], models=60, most=1500))
     rankings = blocks(made, Heat)[0]
     assert rankings.grid.shape == (20, 4)
-    assert rankings.grid["humans"].is_monotonic_decreasing
+    strengths = made.audit.estimates.query("measure == 'bt_strength' and rater == 'humans'")
+    assert list(rankings.grid.index) == list(strengths.nlargest(20, "estimate")["subject"])
     assert rankings.notes[0] == "The first 20 of 60."
     assert {*made.audit.estimates["measure"], *made.audit.missing["measure"]} <= set(MEASURES)
 
