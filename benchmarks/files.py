@@ -20,7 +20,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from annotate import Study, cli
-from annotate.files import reading
+from annotate.formats import reading
 from annotate.study import exporting, importing
 from annotate.study.masking import mask
 from benchmarks import label_studio, studies

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 
 from annotate import Study
-from annotate.files import reading
+from annotate.formats import reading
 from annotate.study import editing, importing
 from annotate.study.runs import driving, panel
 from annotate.study.runs.scope import Scope

@@ -10,16 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 from annotate.study import people
 from annotate.study.storage.database import run
-from annotate.web.access import Door
+from annotate.web.access import Sessions
 from tests.support import better
 
 
 class Annotator:
     def __init__(self, study, name, ports):
-        door, token = Door(study), people.invite(study, name)
+        sessions, token = Sessions(study), people.invite(study, name)
         self.headers = {
-            "Cookie": f"{door.cookie}={token}",
-            "X-Pairjury-Who": door.who(people.sign_in(study, token)),
+            "Cookie": f"{sessions.cookie}={token}",
+            "X-Pairjury-Who": sessions.who(people.sign_in(study, token)),
         }
         self.ports, self.connection = ports, None
         self.hand, self.pairs, self.outbox = [], {}, []

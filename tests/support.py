@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pandas as pd
 
-from annotate.files import exports, reading
+from annotate.formats import exports, reading
 from annotate.study import importing, people
 from annotate.study.design import sampling
 from annotate.study.labelling import exchange

@@ -8,8 +8,8 @@ from rich.text import Text as Styled
 
 from annotate.cli import output
 from annotate.cli.output import console
-from annotate.report import plots
-from annotate.report.blocks import (
+from annotate.render import plots
+from annotate.render.blocks import (
     Block,
     Card,
     Case,

@@ -9,8 +9,8 @@ from annotate.cli import options
 from annotate.cli.options import HERE, By, Encoding, Files, Folder, Json, Map, NoScreening
 from annotate.errors import PairjuryError
 lazy from annotate.cli import audit_screens, output
-lazy from annotate.files import exports, outputs
-lazy from annotate.report import release
+lazy from annotate.formats import exports, outputs
+lazy from annotate.render import release
 lazy from annotate.study.audits import comparing, gating, picking
 lazy from annotate.study.audits.evidence import Asked, Evidence
 lazy from annotate.study.audits.reports import Report

@@ -10,7 +10,7 @@ from annotate.cli import options
 from annotate.cli.options import HERE, Encoding, Folder, Json, Map
 lazy from annotate.cli import output, screens
 lazy from annotate.errors import PairjuryError
-lazy from annotate.files import reading, writing
+lazy from annotate.formats import reading, writing
 lazy from annotate.study import exporting, importing
 lazy from annotate.study.labelling import workbooks
 lazy from annotate.study.progress import progress

@@ -9,8 +9,8 @@ lazy import pandas as pd
 from annotate import address
 from annotate.errors import PairjuryError
 lazy from annotate.cli.output import printable
-lazy from annotate.files import combining, reading
-lazy from annotate.files.reading import Table
+lazy from annotate.formats import combining, reading
+lazy from annotate.formats.reading import Table
 lazy from annotate.study.study import Study
 
 Folder = Annotated[Path, typer.Option("--study", metavar="DIR", help="The study's folder.")]

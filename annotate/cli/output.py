@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 lazy import pandas as pd
 
-lazy from annotate.files.exports import records
+lazy from annotate.formats.exports import records
 
 MOST_ROWS = 40
 

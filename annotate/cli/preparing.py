@@ -8,7 +8,7 @@ import typer
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Folder, Json
 lazy from annotate.cli import output, screens
-lazy from annotate.report import summaries
+lazy from annotate.render import summaries
 lazy from annotate.study.design import budget
 lazy from annotate.study.study import Study
 

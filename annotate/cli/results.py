@@ -6,7 +6,7 @@ from annotate.cli import options
 from annotate.cli.options import HERE, By, Files, Folder, Json, Map, NoScreening
 lazy import analysis
 lazy from annotate.cli import output, screens
-lazy from annotate.files.reading import about
+lazy from annotate.formats.reading import about
 
 app = typer.Typer()
 

@@ -2,7 +2,7 @@
 
 from annotate.cli import output
 lazy from analysis import Agreement
-lazy from annotate.report import summaries, wording
+lazy from annotate.render import summaries, wording
 lazy from annotate.study.design.budget import Budget
 lazy from annotate.study.progress import Progress
 

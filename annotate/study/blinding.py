@@ -5,8 +5,8 @@ from typing import NamedTuple, TypedDict
 
 from sqlalchemy import Connection
 
-from annotate.files import conversations
-from annotate.report.markup import render
+from annotate.formats import conversations
+from annotate.render.markup import render
 from annotate.study.masking import mask
 from annotate.study.storage.database import run
 

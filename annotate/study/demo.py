@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from annotate.files.writing import write_atomically
+from annotate.formats.writing import write_atomically
 from annotate.study import frames
 from annotate.study.labelling import queue, review, submissions
 from annotate.study.labelling.leases import Visit

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis import tables
 from annotate.errors import PairjuryError
-from annotate.files import conversations, exports, outputs
+from annotate.formats import conversations, exports, outputs
 from annotate.study.payments import payments
 from annotate.study.results import Results
 from annotate.study.runs.record import attempts

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 lazy import tomlkit
 
 from annotate.errors import PairjuryError
-from annotate.files.writing import write_atomically
+from annotate.formats.writing import write_atomically
 from annotate.study.backslashes import as_typed
 from judging.endpoints import Endpoint, Name
 

@@ -11,13 +11,13 @@ lazy import pandas as pd
 
 from annotate import address
 from annotate.errors import PairjuryError
-from annotate.files.writing import write_atomically
+from annotate.formats.writing import write_atomically
 from annotate.study import decisions, settings
 from annotate.study.arguments import checked
 from annotate.study.storage import backup
 from annotate.study.storage.database import REVISIONS, URL_VARIABLE, Database, migrate, run
 lazy from analysis import Agreement, Audit
-lazy from annotate.files import reading
+lazy from annotate.formats import reading
 lazy from annotate.study import exporting, importing, people, progress
 lazy from annotate.study.audits.evidence import Asked
 lazy from annotate.study.audits.reports import Report

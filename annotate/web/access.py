@@ -26,7 +26,7 @@ _HEADERS = {
 _OPEN_TO_ALL = ("/_stcore/health", "/_stcore/host-config", "/_stcore/stream")
 
 
-class Door:
+class Sessions:
     """Signs people in to one study."""
 
     def __init__(self, study: Study, url: str | None = None) -> None:
@@ -73,8 +73,8 @@ class Guard:
     routes for leads. Streamlit sees no websocket's origin, or it might look up our outside address.
     """
 
-    def __init__(self, app: ASGIApp, door: Door) -> None:
-        self.app, self.door = app, door
+    def __init__(self, app: ASGIApp, sessions: Sessions) -> None:
+        self.app, self.sessions = app, sessions
         # A whole class or crowd may share one address; people at the card are counted by cookie.
         self._by_address, self._by_cookie = RateLimit(50, 2000), RateLimit(100, 500)
 
@@ -95,7 +95,7 @@ class Guard:
 
     async def _refusal(self, request: HTTPConnection) -> Response | None:
         path, origin = request.scope["path"], request.headers.get("origin")
-        ours = (request.headers.get("host"), self.door.url.netloc or None)
+        ours = (request.headers.get("host"), self.sessions.url.netloc or None)
         writes = request.scope.get("method") not in ("GET", "HEAD")
         if writes and origin is not None and origin.partition("://")[2] not in ours:
             return PlainTextResponse("Not allowed from another site.", 403)
@@ -104,13 +104,13 @@ class Guard:
         if not path.startswith("/static/") and not self._within_rate(request):
             return PlainTextResponse("Too many requests. Wait a moment.", 429, {"Retry-After": "1"})
         if path.startswith(("/_stcore/", "/media/")) and path not in _OPEN_TO_ALL:
-            member = await run_in_threadpool(self.door.member, request.cookies)
+            member = await run_in_threadpool(self.sessions.member, request.cookies)
             if not (member and member.lead):
                 return PlainTextResponse("Only a lead may use this.", 403)
         return None
 
     def _within_rate(self, request: HTTPConnection) -> bool:
-        cookie = request.cookies.get(self.door.cookie, "")
-        if cookie in self.door.admitted:
+        cookie = request.cookies.get(self.sessions.cookie, "")
+        if cookie in self.sessions.admitted:
             return self._by_cookie.allows(cookie)
         return self._by_address.allows(request.client.host if request.client else "")

@@ -3,18 +3,18 @@
 import streamlit as st
 
 from annotate.web import card
-from annotate.web.access import Door
+from annotate.web.access import Sessions
 lazy from annotate.web.lead import navigation  # loads pandas, which annotators never need
 
 
-def page(door: Door) -> None:
+def page(sessions: Sessions) -> None:
     st.set_page_config(page_title="pairjury", layout="wide")
-    member = door.member(st.context.cookies)
+    member = sessions.member(st.context.cookies)
     if member is not None and member.lead:
-        navigation.run(door, member)
+        navigation.run(sessions, member)
     elif member is not None:
         st.navigation(
-            [st.Page(lambda: card.show(member, door.who(member), "label"), title="pairjury")]
+            [st.Page(lambda: card.show(member, sessions.who(member), "label"), title="pairjury")]
         ).run()
     else:
         st.navigation([st.Page(_stranger, title="pairjury")]).run()

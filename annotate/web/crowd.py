@@ -6,9 +6,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from annotate.errors import PairjuryError
-from annotate.report.markup import render
+from annotate.render.markup import render
 from annotate.study import crowds, people
-from annotate.web.access import Door
+from annotate.web.access import Sessions
 
 # What Prolific and Mechanical Turk add to a link, and a name for any other platform.
 _ID_PARAMETERS = ("PROLIFIC_PID", "workerId", "id")
@@ -31,24 +31,26 @@ def notice(text: str, status: int) -> Response:
     return HTMLResponse(_PAGE.format(f"<h1>pairjury</h1><p>{escape(text)}</p>"), status)
 
 
-def arrive(door: Door, request: Request) -> Response:
+def arrive(sessions: Sessions, request: Request) -> Response:
     token = request.path_params["token"]
     participant = next(filter(None, map(request.query_params.get, _ID_PARAMETERS)), "")
-    member = door.member(request.cookies)
+    member = sessions.member(request.cookies)
     if member and member.name == crowds.PREFIX + participant:
-        return door.admit(request, request.cookies[door.cookie])
-    secret = request.cookies.get(cookie := f"{door.cookie}-joining", "")
-    if people.sign_in(door.study, personal := crowds.personal_token(secret, token, participant)):
-        return door.admit(request, personal)
+        return sessions.admit(request, request.cookies[sessions.cookie])
+    secret = request.cookies.get(cookie := f"{sessions.cookie}-joining", "")
+    if people.sign_in(
+        sessions.study, personal := crowds.personal_token(secret, token, participant)
+    ):
+        return sessions.admit(request, personal)
     try:
         if request.method == "POST" and not secret:
             return notice("This study needs cookies. Allow them, and open the link again.", 400)
         if request.method == "POST":
-            return door.admit(request, crowds.join(door.study, token, participant, secret))
-        terms = render(crowds.consent(door.study, token, participant))
+            return sessions.admit(request, crowds.join(sessions.study, token, participant, secret))
+        terms = render(crowds.consent(sessions.study, token, participant))
     except PairjuryError as error:
         if error.__cause__:  # the database's trouble, not the visitor's
             raise
         return notice(str(error), 403)
     page = HTMLResponse(_PAGE.format(_CONSENT.format(terms)), headers={"Cache-Control": "no-store"})
-    return door.remember(request, page, cookie, secret or people.new_token())
+    return sessions.remember(request, page, cookie, secret or people.new_token())

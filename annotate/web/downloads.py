@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from annotate.files.exports import SUFFIXES, encoded
+from annotate.formats.exports import SUFFIXES, encoded
 from annotate.study import exporting
 from annotate.study.labelling import workbooks
 from annotate.study.study import Study

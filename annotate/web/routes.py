@@ -17,35 +17,35 @@ from annotate.errors import PairjuryError
 from annotate.study import people
 from annotate.study.labelling import exchange
 from annotate.web import crowd
-from annotate.web.access import Door
+from annotate.web.access import Sessions
 lazy from annotate.web import downloads
 
 MAX_BODY_BYTES = 4 * 2**20
 _PRIVATE = {"Cache-Control": "no-store"}
 
 
-def routes(door: Door) -> list[Route]:
+def routes(sessions: Sessions) -> list[Route]:
     # Writers take turns anyway. More threads would only snatch the interpreter from the one that
     # has the turn, and while an import holds it they would use up the threads of other routes.
-    clerk = ThreadPoolExecutor(1)
+    writer = ThreadPoolExecutor(1)
 
     def join(request: Request) -> Response:
-        if member := people.sign_in(door.study, token := request.path_params["token"]):
+        if member := people.sign_in(sessions.study, token := request.path_params["token"]):
             if member.lead:  # their pages can load while their browser loads Streamlit
                 threading.Thread(
                     target=import_module, args=["annotate.web.lead.navigation"]
                 ).start()
-            return door.admit(request, token)
+            return sessions.admit(request, token)
         problem = "This link is incomplete or was revoked. Ask the study's lead for a new one."
         return crowd.notice(problem, 403)
 
     def health(_request: Request) -> Response:
-        door.study.database.revision()
+        sessions.study.database.revision()
         return PlainTextResponse("ok", headers=_PRIVATE)
 
     def answer(request: Request, body: bytes) -> Response:
-        member = door.member(request.cookies)
-        if not member or request.headers.get("x-pairjury-who") != door.who(member):
+        member = sessions.member(request.cookies)
+        if not member or request.headers.get("x-pairjury-who") != sessions.who(member):
             return PlainTextResponse("Open your personal link to sign in.", 401)
         try:
             asked = exchange.Request.model_validate_json(body)
@@ -53,7 +53,7 @@ def routes(door: Door) -> list[Route]:
             return PlainTextResponse("This is not a request that the card makes.", 400)
         if asked.desk == "adjudicate" and not member.lead:
             return PlainTextResponse("Only a lead can adjudicate.", 403)
-        return JSONResponse(exchange.exchange(door.study, member, asked), headers=_PRIVATE)
+        return JSONResponse(exchange.exchange(sessions.study, member, asked), headers=_PRIVATE)
 
     async def card(request: Request) -> Response:
         if int(request.headers.get("content-length", MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
@@ -62,14 +62,14 @@ def routes(door: Door) -> list[Route]:
             body = await request.body()
         except ClientDisconnect:
             return Response(status_code=400)
-        return await asyncio.wrap_future(clerk.submit(answer, request, body))
+        return await asyncio.wrap_future(writer.submit(answer, request, body))
 
     def download(request: Request) -> Response:
-        member = door.member(request.cookies)
+        member = sessions.member(request.cookies)
         if not member or not member.lead:
             return PlainTextResponse("Only a lead can download results.", 403)
         name = request.path_params["name"]
-        content = downloads.content(door.study, name, request.query_params)
+        content = downloads.content(sessions.study, name, request.query_params)
         if content is None:
             return PlainTextResponse("There is no such export.", 404)
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}", **_PRIVATE}
@@ -77,7 +77,7 @@ def routes(door: Door) -> list[Route]:
 
     return [
         Route("/join/{token}", join),
-        Route("/crowd/{token}", partial(crowd.arrive, door), methods=["GET", "POST"]),
+        Route("/crowd/{token}", partial(crowd.arrive, sessions), methods=["GET", "POST"]),
         Route("/health", health),
         Route("/api/exchange", card, methods=["POST"]),
         Route("/api/export/{name}", download),

@@ -15,7 +15,7 @@ from annotate.errors import PairjuryError
 from annotate.study.labelling import upkeep
 from annotate.study.study import Study
 from annotate.web import app, routes
-from annotate.web.access import Door, Guard
+from annotate.web.access import Guard, Sessions
 
 _STREAMLIT = {
     "browser.gatherUsageStats": False,
@@ -53,16 +53,16 @@ def serve(
     """Serve until interrupted. `ready` gets the address as soon as the port is ours."""
     listener = _listen(host, port)
     bootstrap.load_config_options(_STREAMLIT)
-    door = Door(study, url)
+    sessions = Sessions(study, url)
 
     def main() -> None:
-        app.page(door)
+        app.page(sessions)
 
     asgi = st.App(
         main,
-        routes=routes.routes(door),
+        routes=routes.routes(sessions),
         on_script_error=app.failed,
-        middleware=[Middleware(Guard, door=door)],
+        middleware=[Middleware(Guard, sessions=sessions)],
         exception_handlers={PairjuryError: routes.failed, Exception: routes.failed},
     )
     server = uvicorn.Server(uvicorn.Config(asgi, log_level="warning", timeout_graceful_shutdown=3))

@@ -9,7 +9,7 @@ import analysis
 from analysis import tables
 from analysis.wording import counted, listed
 from annotate.errors import PairjuryError
-from annotate.files.reading import Table, about
+from annotate.formats.reading import Table, about
 from annotate.study.audits.evidence import ANSWER, Evidence, answers_in
 
 _SETUP = ("provider", "model", "served_model", "fingerprint", "revision", "decoding", "rubric")

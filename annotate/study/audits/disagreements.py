@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis import Audit, orientation, tables
 from analysis.wording import counted
-from annotate.report.blocks import Case
+from annotate.render.blocks import Case
 from annotate.study import browsing
 from annotate.study.audits.evidence import Evidence
 from annotate.study.blinding import turns

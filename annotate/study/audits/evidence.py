@@ -12,7 +12,7 @@ import analysis
 from analysis import tables
 from analysis.families import check_spellings
 from analysis.wording import listed
-from annotate.files import combining, reading
+from annotate.formats import combining, reading
 
 ANSWER = ["prompt_id", "model", "variant"]
 _UNUSED = "Not used: it holds no judgments, labels, responses or models."

@@ -9,8 +9,8 @@ import pandas as pd
 
 from analysis import Audit
 from analysis.wording import listed
-from annotate.report import hypertext, layout, methods, release
-from annotate.report.blocks import Case, Section, Text
+from annotate.render import hypertext, layout, methods, release
+from annotate.render.blocks import Case, Section, Text
 from annotate.study.audits import disagreements, gating, picking
 from annotate.study.audits.evidence import Asked, Evidence
 from annotate.study.audits.provenance import Provenance, provenance

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis import line_up, planning
 from annotate.errors import PairjuryError
-from annotate.files.reading import about
+from annotate.formats.reading import about
 from annotate.study.design import sampling
 from annotate.study.progress import progress
 from annotate.study.results import Results

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from annotate.errors import PairjuryError
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study import frames
 from annotate.study.design import chances, rounding
 from annotate.study.importing.catalogue import pair_ids_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from annotate.errors import PairjuryError
-from annotate.files.combining import told_apart
-from annotate.files.names import TEXTS
-from annotate.files.reading import CHECKS, Table, about
+from annotate.formats.combining import told_apart
+from annotate.formats.names import TEXTS
+from annotate.formats.reading import CHECKS, Table, about
 from annotate.study.importing import catalogue, gold, judgments, labels, models, texts, workbooks
 from annotate.study.importing.counts import Counts, Masked
 from annotate.study.importing.labels import Repeats

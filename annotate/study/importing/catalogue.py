@@ -5,7 +5,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns, orientation, tables
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study.importing.counts import Counts
 from annotate.study.importing.texts import excerpt
 from annotate.study.storage.bulk import add_rows, added_ids, chunks, query

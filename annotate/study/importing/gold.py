@@ -4,7 +4,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns, orientation
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study.importing.counts import Counts
 from annotate.study.labelling import gold
 from annotate.study.settings import Settings

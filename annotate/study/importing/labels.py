@@ -6,7 +6,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns, orientation, tables
-from annotate.files import resaved
+from annotate.formats import resaved
 from annotate.study import decisions, frames
 from annotate.study.importing.counts import Counts
 from annotate.study.labelling import demand

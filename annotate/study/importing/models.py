@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from analysis.columns import TableError
 from analysis.families import check_spellings
 from annotate.errors import PairjuryError
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study import decisions
 from annotate.study.importing import texts
 from annotate.study.importing.counts import Counts, Masked

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis import columns
-from annotate.files.cells import batches, hashes
+from annotate.formats.cells import batches, hashes
 from annotate.study import masking
 from annotate.study.importing.counts import Masked
 

@@ -6,7 +6,7 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from analysis import columns
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study.importing.counts import Counts
 from annotate.study.labelling import submissions
 from annotate.study.labelling.leases import Visit

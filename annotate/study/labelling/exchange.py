@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from annotate.report.markup import render
+from annotate.render.markup import render
 from annotate.study.blinding import blinded
 from annotate.study.labelling import adjudication, checks, queue, submissions
 from annotate.study.labelling.leases import Rows, Visit

@@ -4,7 +4,7 @@ import re
 import time
 
 from annotate.errors import PairjuryError
-from annotate.files import workbook
+from annotate.formats import workbook
 from annotate.study import blinding, people
 from annotate.study.labelling import queue
 from annotate.study.labelling.leases import Rows, Visit

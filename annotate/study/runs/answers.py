@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row
 
 from analysis import tables
 from annotate.errors import PairjuryError
-from annotate.files.reading import about
+from annotate.formats.reading import about
 from annotate.study import blinding
 from annotate.study.importing import catalogue, models
 from annotate.study.importing.texts import masked_text

@@ -10,15 +10,15 @@ from sqlalchemy import Connection
 
 from analysis import columns, tables
 from analysis.columns import TableError
-from annotate.files import containers, kinds, names, reading, shapes
+from annotate.formats import containers, kinds, names, reading, shapes
 from annotate.study.storage import sources
 from annotate.study.storage.bulk import query
 
 
 def rows(path: Path, maps: Sequence[str], *needed: str) -> pd.DataFrame:
     """A file's rows, with columns renamed and `prompt_id` settled as an import would."""
-    wishes = shapes.Wishes(reading.parse_mapping(maps))
-    known = names.KNOWN | set(map(names.squashed, [*needed, *wishes.renames]))
+    remapping = shapes.Remapping(reading.parse_mapping(maps))
+    known = names.KNOWN | set(map(names.squashed, [*needed, *remapping.renames]))
     with reading.about(str(path)):
         try:
             with path.open("rb") as file:
@@ -28,7 +28,7 @@ def rows(path: Path, maps: Sequence[str], *needed: str) -> pd.DataFrame:
         if len(sheets) != 1:
             raise TableError("it must hold one sheet with rows.")
         with suppress(kinds.UnrecognisedError):
-            shapes.shape(sheets[0], wishes)
+            shapes.shape(sheets[0], remapping)
         found = sheets[0].rows
         for name in (*needed, "prompt" if "prompt" in found else "prompt_id"):
             if name not in found:

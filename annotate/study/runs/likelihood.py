@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from analysis import columns
 from annotate.errors import PairjuryError
-from annotate.files.exports import records
-from annotate.files.reading import about
+from annotate.formats.exports import records
+from annotate.formats.reading import about
 from annotate.study import blinding
 from annotate.study.runs import inputs, items, jobs, panel, scope
 from annotate.study.runs.items import Item

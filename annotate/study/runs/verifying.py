@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 
 from analysis import columns
 from analysis.columns import TableError
-from annotate.files.exports import records
-from annotate.files.reading import about
+from annotate.formats.exports import records
+from annotate.formats.reading import about
 from annotate.study.runs import inputs
 from annotate.study.runs.schema import Reference
 from annotate.study.storage.database import add, run, run_many

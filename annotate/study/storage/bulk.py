@@ -7,7 +7,7 @@ import pandas as pd
 from sqlalchemy import ColumnDefault, Connection
 from sqlmodel import SQLModel
 
-from annotate.files.exports import tuples
+from annotate.formats.exports import tuples
 from annotate.study.storage.database import add_tuples, run
 
 BATCH = 2000

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from annotate.report import figures, summaries, wording
-from annotate.report.blocks import Table
-from annotate.report.wording import MEASURES, pick
+from annotate.render import figures, summaries, wording
+from annotate.render.blocks import Table
+from annotate.render.wording import MEASURES, pick
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.report import wording
+from annotate.render import wording
 from annotate.study.labelling import checks, review
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

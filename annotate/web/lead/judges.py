@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.report import hypertext
-from annotate.report.blocks import Section
+from annotate.render import hypertext
+from annotate.render.blocks import Section
 from annotate.study.audits import picking
 from annotate.study.audits.evidence import Asked, Evidence
 from annotate.study.audits.reports import Report

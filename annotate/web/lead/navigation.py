@@ -8,7 +8,7 @@ import streamlit as st
 from annotate.study.people import Member
 from annotate.study.progress import simulated
 from annotate.web import card
-from annotate.web.access import Door
+from annotate.web.access import Sessions
 from annotate.web.lead import (
     agreement,
     annotators,
@@ -23,8 +23,8 @@ from annotate.web.lead import (
 from annotate.web.lead.context import Lead
 
 
-def run(door: Door, member: Member) -> None:
-    lead = Lead(door.study, member, door.who(member), {})
+def run(sessions: Sessions, member: Member) -> None:
+    lead = Lead(sessions.study, member, sessions.who(member), {})
     for title, page in _PAGES.items():
         draw = page if page in (_label, _adjudicate) else partial(_titled, title, page)
         path = title.lower().replace("-", "")

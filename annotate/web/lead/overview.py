@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.report import figures, summaries, wording
+from annotate.render import figures, summaries, wording
 from annotate.study.progress import Progress
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

@@ -12,8 +12,8 @@ import pandas as pd
 import streamlit as st
 
 from annotate.errors import PairjuryError
-from annotate.report import hypertext
-from annotate.report.blocks import Block, Table
+from annotate.render import hypertext
+from annotate.render.blocks import Block, Table
 
 MOST_ROWS = 60
 

@@ -1,4 +1,4 @@
-from annotate.report.wording import pick
+from annotate.render.wording import pick
 from annotate.study import demo
 from tests.support import Person
 

@@ -10,7 +10,7 @@ import pytest
 from annotate import Study
 from annotate.cli.files import Export
 from annotate.errors import PairjuryError
-from annotate.files import exports, reading
+from annotate.formats import exports, reading
 from annotate.study import exporting, importing
 from annotate.study.design import sampling
 from tests.support import Person, answers, load

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from annotate import Study
 from annotate.study import people
 from annotate.study.exporting import EXPORTS
-from annotate.web.access import Door, Guard
+from annotate.web.access import Guard, Sessions
 from annotate.web.lead.navigation import _PAGES
 from annotate.web.limits import RateLimit
 from tests.support import Card, Person, Server, drawn, fill
@@ -52,8 +52,8 @@ def server(tmp_path_factory):
 
 def client(server, role):
     """A client with the cookie and header of the card, and its person."""
-    person, door = Person(server.study, role, lead=role == "lead"), Door(server.study)
-    headers = {"X-Pairjury-Who": door.who(person.member)}
+    person, sessions = Person(server.study, role, lead=role == "lead"), Sessions(server.study)
+    headers = {"X-Pairjury-Who": sessions.who(person.member)}
     http = httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=60)
     if role != "stranger":
         cookie = http.get(f"/join/{person.token}").headers["set-cookie"]
@@ -134,9 +134,9 @@ def test_a_large_body_is_refused_unread(server):
 
 def test_a_flood_is_refused_and_costs_those_signed_in_nothing(study, monkeypatch):
     monkeypatch.setattr("annotate.web.limits.time", SimpleNamespace(monotonic=lambda: 0))
-    door, person = Door(study), Person(study, "p")
-    door.member(cookie := {door.cookie: person.token})
-    guard = Guard(PlainTextResponse("ok"), door)
+    sessions, person = Sessions(study), Person(study, "p")
+    sessions.member(cookie := {sessions.cookie: person.token})
+    guard = Guard(PlainTextResponse("ok"), sessions)
     guard._by_address = RateLimit(per_second=1, burst=3)
 
     def status(cookies):
@@ -144,7 +144,7 @@ def test_a_flood_is_refused_and_costs_those_signed_in_nothing(study, monkeypatch
         with ThreadPoolExecutor() as pool:  # Playwright has this thread's event loop
             return pool.submit(asyncio.run, http.get("http://app/")).result().status_code
 
-    assert [status({door.cookie: str(n)}) for n in range(5)] == [200, 200, 200, 429, 429]
+    assert [status({sessions.cookie: str(n)}) for n in range(5)] == [200, 200, 200, 429, 429]
     assert status(cookie) == 200
 
 

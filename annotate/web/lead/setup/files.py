@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from annotate.files import containers, reading
+from annotate.formats import containers, reading
 from annotate.study import importing
 from annotate.study.importing.labels import Repeats
 from annotate.web.lead import parts

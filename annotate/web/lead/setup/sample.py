@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.report import summaries
+from annotate.render import summaries
 from annotate.study.design import budget, sampling
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead

@@ -3,7 +3,7 @@ import pytest
 
 from annotate import Study
 from annotate.errors import PairjuryError
-from annotate.report.wording import pick
+from annotate.render.wording import pick
 from annotate.study.design import budget, sampling
 from annotate.study.labelling import demand
 from annotate.study.storage.database import run

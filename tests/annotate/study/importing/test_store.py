@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.errors import PairjuryError
-from annotate.files import reading
+from annotate.formats import reading
 from annotate.study import importing, masking
 from annotate.study.importing import texts
 from tests.support import answers, load

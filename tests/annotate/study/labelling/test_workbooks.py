@@ -6,7 +6,7 @@ import pytest
 
 from annotate import Study
 from annotate.errors import PairjuryError
-from annotate.files import reading
+from annotate.formats import reading
 from annotate.study import importing
 from annotate.study.design import sampling
 from annotate.study.labelling import workbooks

@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from annotate import Study
 from annotate.errors import PairjuryError
-from annotate.files import reading
+from annotate.formats import reading
 from annotate.study import people
 from annotate.study.design import sampling
 from annotate.study.storage import database

@@ -1,4 +1,4 @@
-"""A study that a release wrote opens whole in this one. The files in tests/formats never change."""
+"""A study that a release wrote opens whole in this one. The files in tests/released never change."""
 
 import gzip
 import json
@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from annotate import Study
-from annotate.files.exports import records
+from annotate.formats.exports import records
 from annotate.study import exporting, people
 from annotate.study.storage.database import REVISIONS, URL_VARIABLE
 from tests.support import Person
 
-FORMATS = sorted((Path(__file__).parents[3] / "formats").iterdir())
+FORMATS = sorted((Path(__file__).parents[3] / "released").iterdir())
 
 
 def test_the_first_format_is_kept():
