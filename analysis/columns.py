@@ -1,5 +1,6 @@
 """Read one column as text, numbers or times, and say which rows cannot be read."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ SHOWN_PROBLEMS = 5
 
 class TableError(ValueError):
     """A table that cannot be used. Rows are named by the frame's index and the index's name."""
+
+    def __init__(self, message: str, rows: Sequence[object] = ()) -> None:
+        super().__init__(message)
+        self.rows = rows  # those that the message names
 
 
 def refuse(values: pd.Series[Any], bad: pd.Series[bool], problem: str) -> None:
@@ -22,7 +27,7 @@ def refuse(values: pd.Series[Any], bad: pd.Series[bool], problem: str) -> None:
         for row, value in rows.head(SHOWN_PROBLEMS).astype(object).items()
     ]
     more = f" and {len(rows) - len(named):,} more" if len(rows) > len(named) else ""
-    raise TableError(f"{', '.join(named)}{more}: {problem}")
+    raise TableError(f"{', '.join(named)}{more}: {problem}", list(rows.index[:SHOWN_PROBLEMS]))
 
 
 def _blank(value: object) -> bool:

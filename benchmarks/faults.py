@@ -7,9 +7,7 @@ from contextlib import ExitStack, closing
 
 import pandas as pd
 
-from annotate.study import editing
-from annotate.study.design import sampling
-from annotate.study.storage.database import URL_VARIABLE
+from annotate.store.database import URL_VARIABLE
 from benchmarks import studies
 from tests.judging.model_server import ModelServer
 from tests.postgres import Postgres
@@ -22,7 +20,7 @@ IMPORTED_PAIRS = 200_000
 
 def kills(postgres: Postgres | None) -> None:
     with studies.study_of(studies.answers(PAIRS // 6)) as study, ExitStack() as stack:
-        sampling.draw(study, PAIRS)
+        study.sample(PAIRS)
         count = 2 if postgres else 1
         servers = [stack.enter_context(studies.served(study, f"log{n}")) for n in range(count)]
         team = under_faults(study, servers, postgres, people=PEOPLE, kills=KILLS, labels=3 * PAIRS)
@@ -35,7 +33,7 @@ def kills(postgres: Postgres | None) -> None:
 
 def heavy_work() -> None:
     with studies.study_of(studies.answers(2000, 300)) as study, studies.served(study) as server:
-        sampling.draw(study, 12_000)
+        study.sample(12_000)
         file = study.folder.parent / "pairs.csv"
         texts = studies.answers(IMPORTED_PAIRS, 300, ["x", "y"])["response"].to_numpy()
         pd.DataFrame(
@@ -48,7 +46,7 @@ def heavy_work() -> None:
         ).to_csv(file, index=False)
         with closing(ModelServer()) as models:
             judge = {"provider": "openai", "base_url": models.url, "model": "mock", "family": "m"}
-            editing.change_settings(study, {"judges": {"mock": judge}})
+            study.configure(judges={"mock": judge})
             for command in (["judge"], ["import", file], ["audit"], ["backup"]):
                 with Team(study, 10, [server.port], seconds=900, pause=0.5) as team:
                     began = time.perf_counter()

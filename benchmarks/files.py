@@ -20,9 +20,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from annotate import Study, cli
-from annotate.formats import reading
-from annotate.study import exporting, importing
-from annotate.study.masking import mask
+from annotate.services.masking import mask
 from benchmarks import label_studio, studies
 
 PAIRS, LABELS, ANSWER, RUNS = 20_000, 6000, 1500, 5
@@ -51,7 +49,7 @@ def write_pairs(path: Path, count: int) -> None:
 def step(what: str, folder: Path) -> None:
     gc.set_threshold(cli.GARBAGE_EVERY)
     study, held = Study.open(folder / "study"), [0.0]
-    write = study.database.write
+    write = study.store.write
 
     @contextmanager
     def timed():
@@ -60,13 +58,12 @@ def step(what: str, folder: Path) -> None:
             yield db
         held.append(time.perf_counter() - began)
 
-    study.database.write = timed
+    study.store.write = timed
     began = time.perf_counter()
     if what == "export":
-        rows = exporting.write(study.results(), "labels", folder / "out.jsonl", texts=True)
-        assert len(rows) == LABELS
+        assert study.export("labels", folder / "out.jsonl", texts=True).rows == LABELS
     else:
-        importing.store(study, reading.read_files([folder / what]))
+        study.import_files(folder / what)
     figures = {"seconds": time.perf_counter() - began, "labels wait": max(held)}
     print(json.dumps(figures | {"GB": studies.megabytes(os.getpid(), "VmHWM") / 1024}))
 
@@ -79,7 +76,7 @@ def measured(what: str, folder: Path) -> dict[str, float]:
 
 def imported(folder: Path, name: str = "pairs.jsonl") -> dict[str, float]:
     shutil.rmtree(folder / "study", ignore_errors=True)
-    Study.create(folder / "study").database.engine.dispose()
+    Study.create(folder / "study").close()
     return measured(name, folder)
 
 

@@ -18,11 +18,7 @@ from pathlib import Path
 import httpx
 
 from annotate import Study
-from annotate.formats import reading
-from annotate.study import editing, importing
-from annotate.study.runs import driving, panel
-from annotate.study.runs.scope import Scope
-from annotate.study.storage.database import run
+from tests.support import imported, read_table, sql
 
 LATENCY = 0.2
 MODELS = 5  # 20 calls a prompt
@@ -62,18 +58,16 @@ def prepare(folder, url, calls, concurrency):
         for p in range(calls // 20)
         for m in range(MODELS)
     )
-    importing.store(study, [reading.read("a.jsonl", "\n".join(map(json.dumps, rows)).encode())])
+    imported(study, [read_table("a.jsonl", "\n".join(map(json.dumps, rows)).encode())])
     judge = {"base_url": url, "model": "m", "family": "f", "concurrency": concurrency}
-    editing.change_settings(study, {"judges": {"j": judge}})
+    study.configure(judges={"j": judge})
 
 
 def judge(folder, watch=lambda _: None):
     """Seconds on the clock and of CPU, from planning to the summary."""
     study = Study.open(folder)
     began, cpu = time.perf_counter(), time.process_time()
-    summary = driving.carry_out(
-        study, panel.stages(panel.seated(study.settings, []), Scope()), watch=watch
-    )
+    summary = study.judge(watch=watch)
     assert (summary.runs["ok"] == summary.runs["calls"]).all(), summary
     return time.perf_counter() - began, time.process_time() - cpu
 
@@ -96,11 +90,10 @@ def rate(url, scratch, pool):
     for concurrency, calls in ((64, 6400), (256, 12_800)):
         folder = scratch / str(concurrency)
         prepare(folder, url, calls, concurrency)
-        running, database, waits = pool.submit(judge, folder), Study.open(folder).database, []
+        running, study, waits = pool.submit(judge, folder), Study.open(folder), []
         while not running.done():  # what an annotator's label would wait for
             began = time.perf_counter()
-            with database.write() as db:
-                run(db, "SELECT 1")
+            sql(study, "SELECT 1")
             waits.append(time.perf_counter() - began)
             time.sleep(0.1)
         seconds, cpu = running.result()

@@ -11,7 +11,6 @@ from collections.abc import Callable
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from annotate.study.design import sampling
 from benchmarks import potato, studies
 from tests.simulated_team import Team
 from tests.support import GUARD_MS, launch
@@ -72,7 +71,7 @@ def in_browser(
 def main(peer: str | None) -> None:
     answers = studies.answers(PAIRS, models=studies.MODELS[:2])
     with studies.study_of(answers) as study, sync_playwright() as playwright:
-        sampling.draw(study, PAIRS)
+        study.sample(PAIRS)
         browser, began = launch(playwright), time.perf_counter()
         with studies.served(study) as server:
             ours = in_browser(browser, lambda p: p.goto(server.invite("p")), ["a", "4"], began)

@@ -3,7 +3,6 @@
 import statistics
 import time
 
-from annotate.study.design import sampling
 from benchmarks import studies
 from tests.support import Person
 
@@ -13,7 +12,7 @@ MODELS = [f"model-{n}" for n in range(25)]  # 300 pairs a prompt
 def milliseconds(pairs: int) -> float:
     with studies.study_of(studies.answers(-(-pairs // 300), 300, MODELS)) as study:
         began = time.perf_counter()
-        sampling.draw(study, pairs)
+        study.sample(pairs)
         print(f"Drawing {pairs:,} pairs took {time.perf_counter() - began:.1f} s.")
         team, times = [Person(study, f"p{n}") for n in range(5)], []
         for person in team:

@@ -68,7 +68,7 @@ def study_of(*tables: pd.DataFrame) -> Iterator[Study]:
         study = Study.create(Path(folder, "study"))
         load(study, *tables)
         yield study
-        study.database.engine.dispose()
+        study.close()
 
 
 @contextmanager

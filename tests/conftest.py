@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from annotate import Study
 from annotate.cli import main
-from annotate.study.storage.database import URL_VARIABLE
+from annotate.store.database import URL_VARIABLE
 from tests.postgres import Postgres, binaries
 from tests.support import Server, launch
 
@@ -61,7 +61,7 @@ def any_study(request, tmp_path, monkeypatch):
         monkeypatch.setenv(URL_VARIABLE, request.getfixturevalue("postgres").new_database())
     study = Study.create(tmp_path / "study")
     yield study
-    study.database.engine.dispose()
+    study.close()
 
 
 @pytest.fixture

@@ -8,18 +8,16 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from annotate.study import people
-from annotate.study.storage.database import run
 from annotate.web.access import Sessions
-from tests.support import better
+from tests.support import better, sql, token_for
 
 
 class Annotator:
     def __init__(self, study, name, ports):
-        sessions, token = Sessions(study), people.invite(study, name)
+        sessions, token = Sessions(study), token_for(study, name)
         self.headers = {
             "Cookie": f"{sessions.cookie}={token}",
-            "X-Pairjury-Who": sessions.who(people.sign_in(study, token)),
+            "X-Pairjury-Who": sessions.who(study.sign_in(token)),
         }
         self.ports, self.connection = ports, None
         self.hand, self.pairs, self.outbox = [], {}, []
@@ -85,13 +83,12 @@ class Team:
 
     def check(self):
         """Every acknowledged label is stored once, and every pair has just its planned labels."""
-        with self.study.database.read() as db:
-            stored = run(db, "SELECT key, winner FROM label").all()
-            wrong = run(
-                db,
-                """SELECT count(*) FROM pair WHERE planned !=
-                   (SELECT count(DISTINCT person_id) FROM label WHERE pair_id = pair.id)""",
-            ).scalar()
+        stored = sql(self.study, "SELECT key, winner FROM label")
+        [(wrong,)] = sql(
+            self.study,
+            """SELECT count(*) FROM request WHERE labels !=
+               (SELECT count(DISTINCT person_id) FROM label WHERE pair_id = request.pair_id)""",
+        )
         told = [(f"{e['assignment']}:{e['key']}", e["choice"]) for e in self.all("acknowledged")]
         assert sorted(map(tuple, stored)) == sorted(told)
         assert wrong == 0

@@ -1,5 +1,6 @@
 """Small studies, a real server, and people at the card or at the queue."""
 
+import io
 import os
 import re
 import secrets
@@ -8,14 +9,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pandas as pd
+import sqlalchemy as sa
 
 from annotate.formats import exports, reading
-from annotate.study import importing, people
-from annotate.study.design import sampling
-from annotate.study.labelling import exchange
+from annotate.model.card import Request
 
 PAIRJURY = Path(sys.executable).with_name("pairjury")
 # Names that occur nowhere else, so that a search of the traffic for them means something.
@@ -46,17 +47,44 @@ def better(a, b):
     return "a" if quality(a) > quality(b) else "b"
 
 
+def read_table(name, content, mapping=None):
+    [table] = reading.read_sheets(name, io.BytesIO(content), mapping)
+    return table
+
+
+def imported(study, found, **options):
+    """Import tables that were read, and return what became of each."""
+    report = study.import_files(*found, **options)
+    return [SimpleNamespace(**row) for row in report.to_dict("records")]
+
+
+def sql(study, statement, **values):
+    """Look into the database, or put it into a state that is slow to reach."""
+    with study.store.write() as db:
+        result = db.run(sa.text(statement), **values)
+        return [tuple(row) for row in result] if result.returns_rows else []
+
+
+def frame(study, statement):
+    with study.store.read() as db:
+        return pd.read_sql(sa.text(statement), db.connection)
+
+
+def token_for(study, name, *, lead=False):
+    return study.invite(name, lead=lead).rpartition("/")[2]
+
+
 def load(study, *frames, **options):
     """Import DataFrames, or lists of rows, as if they were files."""
     files = [exports.encoded(pd.DataFrame(frame), ".jsonl") for frame in frames]
-    found = [reading.read(f"file{n}.jsonl", content) for n, content in enumerate(files)]
-    return importing.store(study, found, **options)
+    found = [read_table(f"file{n}.jsonl", content) for n, content in enumerate(files)]
+    return imported(study, found, **options)
 
 
 def fill(study, prompts=6, labels_per_pair=3, pairs=None):
     """Import answers and families, and sample the pairs: all of them, unless told."""
     load(study, answers(prompts), {"model": list(FAMILIES), "family": list(FAMILIES.values())})
-    sampling.draw(study, pairs or 3 * prompts, labels_per_pair=labels_per_pair)
+    study.sample(pairs or 3 * prompts, labels_per_pair=labels_per_pair)
     return study
 
 
@@ -65,13 +93,13 @@ class Person:
 
     def __init__(self, study, name, *, lead=False, desk="label"):
         self.study, self.desk, self.name = study, desk, name
-        self.token = people.invite(study, name, lead=lead)
-        self.member = people.sign_in(study, self.token)
+        self.token = token_for(study, name, lead=lead)
+        self.member = study.sign_in(self.token)
         self.pairs = {}
 
     def send(self, *outbox, **more):
-        request = exchange.Request(desk=self.desk, outbox=list(outbox), **more)
-        self.reply = exchange.exchange(self.study, self.member, request)
+        request = Request(desk=self.desk, outbox=list(outbox), **more)
+        self.reply = self.study.exchange(self.member, request)
         self.pairs |= self.reply["pairs"]
         self.hand = self.reply["hand"]
         return self.reply
@@ -129,7 +157,7 @@ class Server:
         self.process.wait()
 
     def invite(self, name, *, lead=False):
-        return people.link(self.url, people.invite(self.study, name, lead=lead))
+        return self.study.invite(name, lead=lead, url=self.url)
 
 
 def until(condition, seconds=30):

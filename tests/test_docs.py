@@ -13,7 +13,7 @@ import typer.main
 from annotate import Study
 from annotate.cli import app
 from annotate.web import background
-from tests.annotate.study.runs.support import configure
+from tests.annotate.services.runs.support import configure
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import says, verdict
 from tests.support import Card

@@ -58,7 +58,8 @@ def family(grid: Grid, shuffle: bool = False) -> list[pd.DataFrame]:
 def _least_lifts(grid: Grid, effects: Effects) -> pd.DataFrame:
     """For each judge and `all`, the least of the lifts with one reference judge left out.
 
-    `dropped` says that it is clearly under the whole lift: the references then disagree.
+    `doubtful` says that it is clearly under the whole lift, so that the references disagree; or
+    that this reference has no family among the candidates, as is usual for a misdeclared one.
     """
     found = {j: lift for j, lift in enumerate(effects) if isinstance(lift, Lift)}
     if not found:
@@ -80,10 +81,11 @@ def _least_lifts(grid: Grid, effects: Effects) -> pd.DataFrame:
         other = min(sizes, key=sizes.__getitem__)
         least, name = lifts_without[other], grid.judges[other]
         drop = Effect(whole[rater].replicates - least.replicates, least.used)
+        dropped = findings.lower_bound(summary(grid, drop), 1) > 0
         rows.append(
             summary(grid, least)
             | {"rater": rater, "note": f"Without {name} as a reference.", "left_out": name}
-            | {"dropped": findings.lower_bound(summary(grid, drop), 1) > 0}
+            | {"doubtful": dropped or bool(grid.uninvolved[other].all())}
         )
     return estimates.signed("least_family_lift", pd.DataFrame(rows), test=True)
 
@@ -160,7 +162,7 @@ def _lift_finding(who: str, judge: str, figures: Figures) -> Finding:
     )
     size, other = findings.difference(lift), least["left_out"]
     halved = not least["estimate"] > lift["estimate"] / 2
-    if not findings.above(least) and (halved or least["dropped"]):
+    if not findings.above(least) and (halved or least["doubtful"]):
         rest = "unknown" if np.isnan(least["estimate"]) else findings.difference(least)
         facts = f"the lift is {size}, but without {other} as a reference it is {rest}."
         if not halved:

@@ -7,12 +7,24 @@ lazy from importlib.metadata import version
 
 import typer
 
-from annotate.cli import auditing, backups, files, judging, people, preparing, results, serving
-from annotate.errors import PairjuryError
+from annotate.cli import (
+    auditing,
+    backups,
+    errors,
+    files,
+    judging,
+    mending,
+    people,
+    preparing,
+    results,
+    serving,
+)
+from annotate.model.errors import PairjuryError, UsageError
 lazy from annotate.cli.output import printable
 
 # By default Python looks for garbage every 700 objects, which is a tenth of a command's time.
 GARBAGE_EVERY = 50_000
+WRONG_USAGE = 2
 
 app = typer.Typer(
     help="Blinded human labels on pairs of model answers, and LLM judges checked against them.",
@@ -21,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving, preparing, files, people, results, judging, auditing, backups):
+for commands in (serving, preparing, files, people, results, judging, auditing, mending, backups):
     app.add_typer(commands.app)
 
 
@@ -44,5 +56,10 @@ def main() -> None:
     gc.set_threshold(GARBAGE_EVERY)
     try:
         app()
-    except (PairjuryError, OSError) as error:
+    except UsageError as error:
+        typer.echo(printable(errors.worded(error)), err=True)
+        sys.exit(WRONG_USAGE)
+    except PairjuryError as error:
+        sys.exit(printable(errors.worded(error)))
+    except OSError as error:
         sys.exit(printable(str(error)))

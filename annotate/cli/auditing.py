@@ -1,5 +1,6 @@
 """Commands that report on the judges, and act on what they show."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,15 +8,13 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Encoding, Files, Folder, Json, Map, NoScreening
-from annotate.errors import PairjuryError
+from annotate.model.errors import PairjuryError
 lazy from annotate.cli import audit_screens, output
-lazy from annotate.formats import exports, outputs
+lazy from annotate.files import Files as ReadFiles
 lazy from annotate.render import release
-lazy from annotate.study.audits import comparing, gating, picking
-lazy from annotate.study.audits.evidence import Asked, Evidence
-lazy from annotate.study.audits.reports import Report
-lazy from annotate.study.study import Study
+lazy from annotate.study import Study
 
+GATE_CODES = {"pass": 0, "investigate": 3, "block": 4}
 Reconcile = Annotated[
     Literal["mean", "strict"],
     typer.Option(help="Average the two orders, or count a win only when both agree."),
@@ -46,20 +45,17 @@ def audit(
     json: Json = False,
 ) -> None:
     """Check the judges for bias, and against the humans."""
-    # `--html verdicts.csv labels.csv` would otherwise write over the verdicts.
-    if html and html.suffix.lower() not in (".html", ".htm"):
-        raise PairjuryError(f"--html names the file to write, so end it in .html, not {html.name}.")
-    evidence, opened = _evidence(files, study, maps, encoding)
-    report = Report(evidence, Asked(tuple(by or ()), reconcile, not no_screening, thorough), opened)
-    if html:
-        _write(html, report.html(), files, evidence)
+    with _source(files, study, maps, encoding) as source:
+        report = source.report(
+            by or (), reconcile=reconcile, screen=not no_screening, thorough=thorough, html=html
+        )
     if json:
         return output.as_json(report.record())
     if html and not details:
         audit_screens.show(report.sections(findings_only=True))
         return output.heading(f"The whole report is in {html}.")
     audit_screens.show(report.sections(), folded=details)
-    if not details and len(evidence.judgments):
+    if not details and len(report.evidence.judgments):
         # By now the findings have scrolled out of sight.
         output.heading(report.summary)
         output.say("For more: --html FILE, --details, --by TAG, --thorough.")
@@ -87,22 +83,19 @@ def pick(
 
     Those are the pairs on which judges flip, split or contradict a verifier.
     """
-    evidence, opened = _evidence(files, study, maps, encoding)
-    if opened and file:
+    if files:
+        with options.read(files, maps, encoding) as found:
+            picked = found.pick(pairs, file=None if dry_run else file)
+    elif file:
         raise PairjuryError("-o is for files. A study's picked pairs go to its queue.")
-    if opened:
-        chosen = picking.pick(opened, evidence, pairs, labels_per_pair, dry_run=dry_run)
-        said = picking.outcome(evidence, chosen, dry_run=dry_run)
     else:
-        chosen = picking.listing(evidence, pairs)
-        said = f"Contested pairs taken: {len(chosen):,}. -o FILE writes them with their texts."
-        if file and not dry_run:
-            _write(file, exports.encoded(chosen, file.suffix), files, evidence)
-            said = f"Wrote {len(chosen):,} contested pairs to {file}."
+        picked = Study.open(study).pick(pairs, labels_per_pair=labels_per_pair, dry_run=dry_run)
     if json:
-        return output.as_json({"pairs": chosen})
-    output.say(said)
-    listed = chosen[["prompt_id", "why"]].set_axis(["Prompt", "Why"], axis=1)
+        return output.as_json({"pairs": picked.pairs})
+    output.say(picked.summary)
+    if files and not file:
+        output.say("-o FILE writes them with their texts.")
+    listed = picked.pairs[["prompt_id", "why"]].set_axis(["Prompt", "Why"], axis=1)
     return output.frame("The worst first", listed)
 
 
@@ -124,15 +117,23 @@ def gate(
     json: Json = False,
 ) -> None:
     """Apply the declared rule. Exits 0 to pass, 3 to investigate and 4 to block."""
-    evidence, opened = _evidence(files, study, maps, encoding)
-    found = gating.gate(
-        evidence, gating.rule(opened, smallest_effect, max_harmful_errors), judge or ()
-    )
+    if files:
+        with options.read(files, maps, encoding) as read:
+            found = read.gate(
+                judge or (), smallest_effect=smallest_effect, max_harmful_errors=max_harmful_errors
+            )
+    elif smallest_effect is None and max_harmful_errors is None:
+        found = Study.open(study).gate(judge or ())
+    else:
+        raise PairjuryError(
+            f"A study's rule is the one under [gate] in {Study.open(study).settings_path}. Change "
+            "it there, where a late change is put on record."
+        )
     if json:
         output.as_json(found)
     else:
         audit_screens.show(release.gate(found))
-    raise typer.Exit(gating.EXIT_CODES[found.verdict])
+    raise typer.Exit(GATE_CODES[found.verdict])
 
 
 @app.command()
@@ -150,42 +151,27 @@ def compare(
     json: Json = False,
 ) -> None:
     """Set two judge runs side by side, on the pairs that both judged."""
-    read = {
-        name: options.tables([Path(name)], maps, encoding)
-        for name in (old, new)
-        if Path(name).is_file()
-    }
-    others = options.tables(files or [], maps, encoding)
-    if others or (old in read and new in read and study == HERE):
-        evidence = comparing.setting(others, [t for found in read.values() for t in found])
-    elif len(read) == 1 and study == HERE and not Path("study.toml").is_file():
-        missing = new if old in read else old
-        raise PairjuryError(f"There is no file {missing}, and no study here with such a run.")
+    missing = [name for name in (old, new) if not Path(name).is_file()]
+    if files or (not missing and study == HERE):
+        with options.read(files or [], maps, encoding) as read:
+            found = read.compare(old, new, anchor=anchor, reconcile=reconcile)
+    elif len(missing) == 1 and study == HERE and not Path("study.toml").is_file():
+        raise PairjuryError(f"There is no file {missing[0]}, and no study here with such a run.")
     else:
-        evidence = options.opened(study).results().evidence
-    before, after = (
-        Evidence.of_files(read[name]).judgments
-        if name in read
-        else comparing.named(evidence.judgments, name)
-        for name in (old, new)
-    )
-    found = comparing.compare(before, after, evidence, anchor, reconcile)
+        found = Study.open(study).compare(
+            old,
+            new,
+            anchor=anchor,
+            reconcile=reconcile,
+            mapping=options.mapping(maps),
+            encoding=encoding,
+        )
     if json:
         return output.as_json(found)
     return audit_screens.show(release.drift(found))
 
 
-def _write(path: Path, content: bytes, files: list[Path] | None, evidence: Evidence) -> None:
-    if files:
-        outputs.write(path, content, [str(file.expanduser().resolve()) for file in files])
-    else:
-        outputs.write(path, content, evidence.sources["name"], set(evidence.sources["sha256"]))
-
-
-def _evidence(
+def _source(
     files: list[Path] | None, study: Path, maps: list[str] | None, encoding: str | None
-) -> tuple[Evidence, Study | None]:
-    if files:
-        return Evidence.of_files(options.tables(files, maps, encoding)), None
-    opened = options.opened(study)
-    return opened.results().evidence, opened
+) -> AbstractContextManager[ReadFiles | Study]:
+    return options.read(files, maps, encoding) if files else nullcontext(Study.open(study))

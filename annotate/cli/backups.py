@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli import options
 from annotate.cli.options import HERE, Folder
 lazy from annotate.cli import output
-lazy from annotate.study.study import Study
+lazy from annotate.study import Study
 
 app = typer.Typer()
 
@@ -21,11 +20,16 @@ def backup(
     study: Folder = HERE,
 ) -> None:
     """Write the whole study to one file, even while people label."""
-    output.say(f"Wrote {options.opened(study).back_up(file)}")
+    output.say(f"Wrote {Study.open(study).back_up(file)}")
 
 
 @app.command()
-def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], study: Folder = HERE) -> None:
-    """Rebuild a study from a backup, where there is none."""
-    restored = Study.create(study, restore=file)
-    output.say(f"Restored the study into {restored.database.name}. Personal links work as before.")
+def restore(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None, study: Folder = HERE
+) -> None:
+    """Rebuild a study from a backup, where there is none.
+
+    Where the database is there and study.toml is lost, it writes only that.
+    """
+    folder = Study.restore(file, study).folder
+    output.say(f"Restored the study in {folder}. Personal links work as before.")

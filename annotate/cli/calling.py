@@ -1,16 +1,13 @@
 """What the commands that call models share: their options, and how a run is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from annotate.errors import PairjuryError
+from annotate.model.errors import PairjuryError, RunInterrupt, RunStoppedError
 lazy from annotate.cli import output, run_screens
-lazy from annotate.study.runs import driving, summaries
-lazy from annotate.study.runs.jobs import Stage
-lazy from annotate.study.runs.summaries import Summary
-lazy from annotate.study.study import Study
+lazy from annotate.model.results import RunPreview, RunSummary, Watch
 
 INTERRUPTED = 130
 
@@ -36,30 +33,27 @@ Prompts = Annotated[
 ]
 
 
-def perform(
-    study: Study,
-    stages: Sequence[Stage],
-    dry_run: bool,
-    max_cost: float | None,
-    json: bool,
-    report: Callable[[Summary], None] | None = None,
-) -> Summary | None:
-    """Preview the stages or carry them out. `report` follows the summary even if a model
-    stopped, but this returns only if no call is left.
-    """
-    if dry_run:
-        (output.as_json if json else run_screens.preview)(summaries.preview(study, stages))
-        return None
-    with run_screens.progress() as watch, driving.interruptible() as interrupted:
-        summary = driving.carry_out(
-            study, stages, max_cost=max_cost, watch=watch, interrupted=interrupted
-        )
-    (output.as_json if json else run_screens.summary)(summary)
-    if report and not json:
-        report(summary)
-    if summary.problems:
-        raise PairjuryError(" ".join([*summary.problems, "The same command resumes."]))
-    if interrupted():
+def perform(run: Callable[[Watch], object], json: bool, following: str) -> None:
+    """Show a run as it goes, and what came of it. `following` is what to do once it is finished."""
+    try:
+        with run_screens.progress() as watch:
+            result = run(watch)
+    except RunStoppedError as error:
+        _show(error.summary, json)
+        raise PairjuryError(t"{error} The same command resumes.") from None
+    except RunInterrupt as interrupt:
+        _show(interrupt.summary, json)
         typer.echo("Interrupted. The same command resumes.", err=True)
-        raise typer.Exit(INTERRUPTED)
-    return summary
+        raise typer.Exit(INTERRUPTED) from None
+    _show(result, json)
+    if isinstance(result, RunSummary) and not json:
+        output.say(f"Next: {following}.")
+
+
+def _show(result: object, json: bool) -> None:
+    if json:
+        output.as_json(result)
+    elif isinstance(result, RunPreview):
+        run_screens.preview(result)
+    elif isinstance(result, RunSummary):
+        run_screens.summary(result)

@@ -1,6 +1,5 @@
 """Commands that move files into and out of a study."""
 
-from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,11 +8,8 @@ import typer
 from annotate.cli import options
 from annotate.cli.options import HERE, Encoding, Folder, Json, Map
 lazy from annotate.cli import output, screens
-lazy from annotate.errors import PairjuryError
-lazy from annotate.formats import reading, writing
-lazy from annotate.study import exporting, importing
-lazy from annotate.study.labelling import workbooks
-lazy from annotate.study.progress import progress
+lazy from annotate.formats import reading
+lazy from annotate.study import Study
 
 Export = Literal[
     "consensus",
@@ -48,21 +44,17 @@ def import_files(
     encoding: Encoding = None,
     json: Json = False,
 ) -> None:
-    """Import responses, models, labels, judgments or workbooks."""
-    opened = options.opened(study)
-    found = reading.read_files(files, reading.parse_mapping(maps or []), encoding)
-    report = importing.store(opened, found, repeats=repeats, dry_run=dry_run)
+    """Import responses, models, tags, labels, judgments or workbooks."""
+    opened = Study.open(study)
+    found = reading.read_files(files, options.mapping(maps), encoding)
+    report = opened.import_files(*found, repeats=repeats, dry_run=dry_run)
     if json:
         return output.as_json({"files": report, "stored": not dry_run})
-    counts = ["new", "present", "replaced"]
-    if any(file.older for file in report):
-        counts.append("older")
+    report["file"] = [Path(name).name for name in report["file"]]
+    counts = ["new", "present", "replaced", *(["older"] if report["older"].any() else [])]
+    listed = report[["file", "format", "table", *counts]].assign(tags=report["tags"].map(", ".join))
     output.table(
-        ["File", "Read as", "Table", *map(str.title, counts), "Tags"],
-        [
-            (Path(r.file).name, r.format, r.table, *attrgetter(*counts)(r), ", ".join(r.tags))
-            for r in report
-        ],
+        ["File", "Read as", *map(str.title, listed.columns[2:])], listed.to_numpy().tolist()
     )
     for table in found if dry_run else []:
         # On its side, since a terminal has more lines than columns.
@@ -73,12 +65,16 @@ def import_files(
             .T.rename(columns=lambda n: f"Row {n + 1}")
         )
         output.frame(f"How {Path(table.name).name} was read", rows.reset_index(names="Column"))
-    if masked := [answer for file in report for answer in file.masked]:
+    if masked := [answer for answers in report["masked"] for answer in answers]:
         output.heading(f"Answers that name their maker, masked for raters: {len(masked):,}")
         output.table(["Prompt", "Model", "As shown"], [list(answer.values()) for answer in masked])
-    notes = [f"{Path(file.file).name}: {note}" for file in report for note in file.notes]
-    output.notes(notes + ["This was a dry run: nothing was stored."] * dry_run)
-    return None if dry_run else screens.next_step(progress(opened))
+    notes = [
+        f"{file}: {note}" for file, said in report[["file", "notes"]].to_numpy() for note in said
+    ]
+    if dry_run:
+        return output.notes([*notes, "This was a dry run: nothing was stored."])
+    output.notes(notes)
+    return screens.next_step(opened.progress())
 
 
 @app.command()
@@ -96,15 +92,9 @@ def export(
     ] = False,
 ) -> None:
     """Write a table to a file."""
-    results = options.opened(study).results()
-    rows = exporting.write(results, table, file, texts=texts, pseudonymise=pseudonymise)
-    output.say(f"Wrote {len(rows):,} rows to {file}.")
-    if table == "preferences":
-        output.say(exporting.left_out(results, rows))
-        if file.suffix.lower() == ".csv":
-            output.say(
-                "Train on .jsonl or .parquet: CSV puts an apostrophe before text such as - item."
-            )
+    written = Study.open(study).export(table, file, texts=texts, pseudonymise=pseudonymise)
+    for sentence in (f"Wrote {written.rows:,} rows to {file}.", *written.notes):
+        output.say(sentence)
 
 
 @app.command()
@@ -118,15 +108,7 @@ def workbook(
     days: Annotated[int, typer.Option(min=1, max=365, help="How long they are reserved.")] = 14,
 ) -> None:
     """Write blinded Excel workbooks for people who label offline."""
-    opened = options.opened(study)
-    paths = {name: folder / workbooks.file_name(name) for name in names}
-    if len({path.name.lower() for path in paths.values()}) < len(paths):
-        raise PairjuryError("Two of these names give one file name. Write them to two folders.")
-    if there := [path for path in paths.values() if path.exists()]:
-        raise PairjuryError(f"{there[0]} exists and may hold answers. Import it, then move it.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, path in paths.items():
-        count = workbooks.deal(opened, name, pairs, days)
-        writing.write_atomically(path, workbooks.content(opened, name))
+    written = Study.open(study).workbook(*names, folder=folder, pairs=pairs, days=days)
+    for name, count, path in written.to_numpy():
         output.say(f"Wrote {count:,} pairs for {name} to {path}.")
     output.say(f"They are reserved for {days} days. Read them back with `pairjury import FILE`.")

@@ -9,9 +9,7 @@ from annotate.cli import calling, options, probing
 from annotate.cli.calling import DryRun, Judges, MaxCost, Prompts, Repeats, Sample, Tags
 from annotate.cli.options import HERE, Folder, Json, Map
 lazy from annotate.cli import output
-lazy from annotate.study.runs import answers, inputs, jobs, panel, verifying
-lazy from annotate.study.runs.scope import Scope
-lazy from annotate.study.runs.summaries import Summary
+lazy from annotate.study import Study
 
 app = typer.Typer()
 app.add_typer(probing.app)
@@ -36,23 +34,22 @@ def judge(
     json: Json = False,
 ) -> None:
     """Have LLM judges compare the pairs, blinded and in both orders."""
-    if screen and one_order:
-        raise typer.BadParameter("a screen needs both orders", param_hint="--one-order")
-    opened = options.opened(study)
-    judges = panel.seated(opened.settings, names or [], both_orders=not one_order, repeats=repeats)
-    stages = panel.stages(judges, Scope(sample, tags or [], prompts), screen=screen)
-
-    def position(summary: Summary) -> None:
-        if sentences := panel.position(opened, summary.runs):
-            output.heading("Position")
-        for sentence in sentences:
-            output.say(sentence)
-
-    summary = calling.perform(opened, stages, dry_run, max_cost, json, position if screen else None)
-    if summary and not json:
-        output.say(
-            "Next: `pairjury judge` for every pair." if screen else "Next: `pairjury audit`."
-        )
+    calling.perform(
+        lambda watch: Study.open(study).judge(
+            *names or (),
+            sample=sample,
+            tags=tags or (),
+            prompts=prompts,
+            repeats=repeats,
+            one_order=one_order,
+            screen=screen,
+            max_cost=max_cost,
+            dry_run=dry_run,
+            watch=watch,
+        ),
+        json,
+        "`pairjury judge` for every pair" if screen else "`pairjury audit`",
+    )
 
 
 @app.command()
@@ -71,11 +68,18 @@ def generate(
     json: Json = False,
 ) -> None:
     """Have models answer a file of prompts."""
-    opened = options.opened(study)
-    generators = jobs.writers(opened.settings, names or [])
-    stages = answers.generating(generators, file, inputs.prompts(file, maps or []))
-    if calling.perform(opened, stages, dry_run, max_cost, json) and not json:
-        output.say("Next: `pairjury sample` for people, `pairjury judge` for the judges.")
+    calling.perform(
+        lambda watch: Study.open(study).generate(
+            file,
+            *names or (),
+            mapping=options.mapping(maps),
+            max_cost=max_cost,
+            dry_run=dry_run,
+            watch=watch,
+        ),
+        json,
+        "`pairjury sample` for people, `pairjury judge` for the judges",
+    )
 
 
 @app.command()
@@ -96,7 +100,9 @@ def verify(
     json: Json = False,
 ) -> None:
     """Mark answers correct or wrong against references."""
-    counts = verifying.verify(options.opened(study), file, maps or [], verifier, dry_run=dry_run)
+    counts = Study.open(study).verify(
+        file, mapping=options.mapping(maps), verifier=verifier, dry_run=dry_run
+    )
     if json:
         return output.as_json({"answers": counts})
     if counts.empty:

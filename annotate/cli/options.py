@@ -1,17 +1,17 @@
 """Options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-lazy import pandas as pd
 
-from annotate import address
-from annotate.errors import PairjuryError
+from annotate.model import addresses
+from annotate.model.errors import PairjuryError
 lazy from annotate.cli.output import printable
-lazy from annotate.formats import combining, reading
-lazy from annotate.formats.reading import Table
-lazy from annotate.study.study import Study
+lazy from annotate.files import Files as ReadFiles
+lazy from annotate.formats import reading
 
 Folder = Annotated[Path, typer.Option("--study", metavar="DIR", help="The study's folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -40,32 +40,21 @@ HERE = Path()
 
 def checked_url(url: str | None) -> str | None:
     try:
-        return address.checked(url)
+        return addresses.checked_url(url)
     except PairjuryError as error:
         raise typer.BadParameter(str(error)) from None
 
 
-def opened(folder: Path) -> Study:
-    return Study.open(folder)
+def mapping(maps: list[str] | None) -> dict[str, str]:
+    return reading.parse_mapping(maps or [])
 
 
-def tables(files: list[Path], maps: list[str] | None, encoding: str | None = None) -> list[Table]:
-    """The files' tables, for results without a study. How they were read goes to standard error."""
-    found = reading.read_files(files, reading.parse_mapping(maps or []), encoding)
-    for table in found:
-        _note(table, *table.notes)
-    return found
-
-
-def _note(table: Table, *notes: str) -> None:
-    for note in notes:
-        typer.echo(printable(f"{Path(table.name).name}: {note}"), err=True)
-
-
-def labels_in(files: list[Path], maps: list[str] | None, encoding: str | None) -> pd.DataFrame:
-    found = tables(files, maps, encoding)
-    combining.require(found, "labels")
-    for table in found:
-        if table.kind != "labels" and table.tags.empty:
-            _note(table, f"Not used here, as it holds {table.kind}.")
-    return combining.combined(found, "labels")
+@contextmanager
+def read(files: list[Path], maps: list[str] | None, encoding: str | None) -> Iterator[ReadFiles]:
+    """For results without a study. How the files were read goes to standard error."""
+    found = ReadFiles(*files, mapping=mapping(maps), encoding=encoding)
+    try:
+        yield found
+    finally:
+        for note in found.notes:
+            typer.echo(printable(note), err=True)

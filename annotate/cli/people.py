@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from annotate import address
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
-from annotate.errors import PairjuryError
+from annotate.model.errors import PairjuryError
 lazy from annotate.cli import output
-lazy from annotate.study import crowds, people
+lazy from annotate.study import Study
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 Url = Annotated[
@@ -35,7 +34,7 @@ def invite(
     url: Url = None,
 ) -> None:
     """Print someone's personal link."""
-    link = options.opened(study).invite(name, lead=lead, url=url)
+    link = Study.open(study).invite(name, lead=lead, url=url)
     role = "a lead" if lead else "an annotator"
     output.say(f"Send this to {name} alone. It signs them in as {role}:")
     output.link(link)
@@ -44,14 +43,14 @@ def invite(
 @app.command()
 def revoke(name: Name, study: Folder = HERE) -> None:
     """End someone's links. Their labels stay."""
-    people.revoke(options.opened(study), name)
+    Study.open(study).revoke(name)
     output.say(f"The links of {name} no longer work, and their pairs are back in the queue.")
 
 
 @app.command()
 def erase(name: Name, study: Folder = HERE) -> None:
     """Remove someone's name and notes for good. Their labels stay."""
-    alias = people.erase(options.opened(study), name)
+    alias = Study.open(study).erase(name)
     output.say(f"They are now {alias}. Earlier exports and backups still hold the name.")
 
 
@@ -66,15 +65,15 @@ def open_link(
 ) -> None:
     """Print an open link."""
     try:
-        terms = crowds.Terms(consent.read_text("utf-8-sig"), code, people, labels)
+        terms = consent.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise PairjuryError(f"{consent} is not UTF-8 text. Save it as that.") from None
-    token = crowds.open_link(options.opened(study), terms)
+    link = Study.open(study).open_crowd(terms, code, people, labels, url=url)
     output.say("The platform must add ?PROLIFIC_PID=, ?workerId= or ?id= and each person's id to:")
-    output.link(crowds.link(url or address.last(study), token))
+    output.link(link)
 
 
 @crowd.command()
 def close(study: Folder = HERE) -> None:
     """Revoke the open links. Those who have joined can finish."""
-    output.say(f"Open links closed: {crowds.close_links(options.opened(study))}.")
+    output.say(f"Open links closed: {Study.open(study).close_crowds()}.")

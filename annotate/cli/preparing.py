@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotate.cli import options
 from annotate.cli.options import HERE, By, Folder, Json
 lazy from annotate.cli import output, screens
+lazy from annotate.files import Files
 lazy from annotate.render import summaries
-lazy from annotate.study.design import budget
-lazy from annotate.study.study import Study
+lazy from annotate.study import Study
 
 Annotators = Annotated[int | None, typer.Option(min=1, help="How many people will label.")]
 
@@ -21,9 +20,15 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Start a study in a folder."""
-    settings = Study.create(folder).settings_path
+    found = (folder / "study.db").exists()
+    study = Study.create(folder)
+    settings = study.settings_path
+    if found and study.progress().step != "import":
+        return output.say(f"This folder has a study, which had lost {settings}. Wrote that again.")
     output.say(f"Started a study. Its settings and instructions are in {settings}.")
-    output.say("Next, in that folder: `pairjury import FILE`, or `pairjury serve` for the browser.")
+    return output.say(
+        "Next, in that folder: `pairjury import FILE`, or `pairjury serve` for the browser."
+    )
 
 
 @app.command()
@@ -43,13 +48,15 @@ def sample(
     json: Json = False,
 ) -> None:
     """Draw pairs to label, by family pair and any tags."""
-    opened, tags = options.opened(study), by or []
-    if design == "full":
-        drawn = opened.sample(pairs, tags, labels_per_pair=labels_per_pair, seed=seed)
-    elif labels_per_pair:
-        raise typer.BadParameter("the economical design sets it", param_hint="--labels-per-pair")
-    else:
-        drawn = budget.draw_economically(opened, pairs, annotators=annotators, by=tags, seed=seed)
+    opened = Study.open(study)
+    drawn = opened.sample(
+        pairs,
+        by or (),
+        labels_per_pair=labels_per_pair,
+        design=design,
+        annotators=annotators,
+        seed=seed,
+    )
     if json:
         return output.as_json(drawn)
     output.frame(drawn.summary, summaries.strata(drawn.strata))
@@ -80,8 +87,7 @@ def plan(
 ) -> None:
     """Say what a wanted interval takes, and what cannot be answered."""
     alone = study == HERE and not (study / "study.toml").exists()
-    found = budget.plan(
-        None if alone else options.opened(study).results(),
+    found = (Files.plan if alone else Study.open(study).plan)(
         half_width,
         judge or [],
         annotators=annotators,

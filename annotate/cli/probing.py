@@ -1,6 +1,5 @@
 """The `probe` command: experiments on the judges."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,27 +8,13 @@ import typer
 from annotate.cli import calling, options
 from annotate.cli.calling import DryRun, Judges, MaxCost, Prompts, Repeats, Sample, Tags
 from annotate.cli.options import HERE, Folder, Json, Map
+from annotate.model.runs import Probe
 lazy from analysis.wording import counted
 lazy from annotate.cli import output
-lazy from annotate.study.runs import jobs, likelihood, panel, probes
-lazy from annotate.study.runs.scope import Scope
+lazy from annotate.model.results import Watch
+lazy from annotate.study import Study
 
 app = typer.Typer()
-
-
-class Probe(StrEnum):
-    LENGTH = "length"
-    RECOGNITION = "recognition"
-    PLAIN = "plain"
-    MATCHED = "matched"
-    PARAPHRASED = "paraphrased"
-    CANONICAL = "canonical"
-    ECHO = "echo"
-    HUMAN = "human"
-    LOGPROB = "logprob"
-
-
-_WRITTEN = (Probe.MATCHED, Probe.PARAPHRASED, Probe.CANONICAL, Probe.ECHO)
 
 
 @app.command()
@@ -73,37 +58,28 @@ def probe(
     human        people's answers (variant = human), against the models'
     logprob      how likely a judge finds the start of each answer
     """
-    if len(writers or []) > (kind in _WRITTEN) and kind != Probe.LENGTH:
-        allowed = "one" if kind in _WRITTEN else "none"
-        raise typer.BadParameter(f"{kind} takes {allowed}", param_hint="--writer")
-    if file and kind != Probe.LOGPROB:
-        raise typer.BadParameter("only logprob takes it", param_hint="--from")
-    if repeats > 1 and kind in (Probe.RECOGNITION, Probe.LOGPROB):
-        raise typer.BadParameter(f"{kind} is asked once", param_hint="--repeats")
-    opened = options.opened(study)
-    if file:
-        count = likelihood.store_file(opened, file, maps or [], dry_run=dry_run)
-        said = f"{'Checked' if dry_run else 'Imported'} {counted(count, 'figure')}."
-        return output.as_json({"logprobs": count}) if json else output.say(said)
-    judges = panel.seated(opened.settings, names or [], repeats=repeats)
-    within = Scope(sample, tags or [], prompts)
-    chosen = jobs.writers(opened.settings, writers) if writers else {}
-    match kind:
-        case Probe.LENGTH:
-            generators = chosen or opened.settings.generators
-            stages = probes.length(judges, within, generators, short, long)
-        case Probe.RECOGNITION:
-            stages = probes.recognition(judges, within)
-        case Probe.PLAIN:
-            stages = probes.plain(opened, judges, within)
-        case Probe.HUMAN:
-            stages = probes.human(judges, within)
-        case Probe.LOGPROB:
-            stages = likelihood.stages(judges.judges, within)
-        case Probe.ECHO:
-            stages = probes.echo(judges, within, next(iter(chosen.items()), None))
-        case _:
-            stages = probes.rewritten(judges, within, kind.value, next(iter(chosen.items()), None))
-    if calling.perform(opened, stages, dry_run, max_cost, json) and not json:
-        output.say("Next: `pairjury audit`.")
-    return None
+
+    def run(watch: Watch | None) -> object:
+        return Study.open(study).probe(
+            kind,
+            *names or (),
+            writers=writers or (),
+            short=short,
+            long=long,
+            file=file,
+            mapping=options.mapping(maps),
+            sample=sample,
+            tags=tags or (),
+            prompts=prompts,
+            repeats=repeats,
+            max_cost=max_cost,
+            dry_run=dry_run,
+            watch=watch,
+        )
+
+    if file is None:
+        return calling.perform(run, json, "`pairjury audit`")
+    count = run(None)
+    assert isinstance(count, int)
+    said = f"{'Checked' if dry_run else 'Imported'} {counted(count, 'figure')}."
+    return output.as_json({"logprobs": count}) if json else output.say(said)

@@ -4,9 +4,8 @@ import typer
 
 from annotate.cli import options
 from annotate.cli.options import HERE, By, Files, Folder, Json, Map, NoScreening
-lazy import analysis
 lazy from annotate.cli import output, screens
-lazy from annotate.formats.reading import about
+lazy from annotate.study import Study
 
 app = typer.Typer()
 
@@ -14,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def status(study: Folder = HERE, json: Json = False) -> None:
     """Show how far the study has come, and what is next."""
-    (output.as_json if json else screens.status)(options.opened(study).status())
+    (output.as_json if json else screens.status)(Study.open(study).status())
 
 
 @app.command()
@@ -29,9 +28,8 @@ def agreement(
 ) -> None:
     """Show how far annotators agree, and which model wins."""
     if files:
-        with about("--by"):
-            labels = options.labels_in(files, maps, encoding)
-            found = analysis.agreement(labels, not no_screening, by=by or [])
+        with options.read(files, maps, encoding) as read:
+            found = read.agreement(by or (), screen=not no_screening)
     else:
-        found = options.opened(study).agreement(by or [], screen=not no_screening)
+        found = Study.open(study).agreement(by or [], screen=not no_screening)
     (output.as_json if json else screens.agreement)(found)

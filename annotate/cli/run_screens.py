@@ -9,15 +9,13 @@ from rich import progress as bars
 from rich.console import Console
 
 from annotate.cli import output
-from annotate.study.runs.driving import Watch
-from annotate.study.runs.lanes import Lane
-from annotate.study.runs.summaries import Preview, Summary
+from annotate.model.results import RunPreview, RunProgress, RunSummary, Watch
 
 LOG_SECONDS = 30
 _HEADERS = {"ok": "Answered", "made_now": "Made this time", "cost_now": "Cost this time"}
 
 
-def preview(found: Preview) -> None:
+def preview(found: RunPreview) -> None:
     if found.prompt is not None:
         output.heading("One prompt, in full")
         for line in found.prompt.split("\n"):
@@ -31,9 +29,13 @@ def preview(found: Preview) -> None:
     output.notes([costs] * bool(found.runs["cost"].any()) + found.notes)
 
 
-def summary(found: Summary) -> None:
+def summary(found: RunSummary) -> None:
     _table("Calls", found.runs)
     output.notes(found.notes)
+    if found.position:
+        output.heading("Position")
+    for sentence in found.position:
+        output.say(sentence)
 
 
 def _table(title: str, runs: pd.DataFrame) -> None:
@@ -69,14 +71,13 @@ def progress() -> Iterator[Watch]:
     tasks: dict[int, bars.TaskID] = {}
     logged = -float("inf")
 
-    def watch(lanes: Sequence[Lane]) -> None:
+    def watch(runs: Sequence[RunProgress]) -> None:
         nonlocal logged
         if log := not console.is_terminal and time.monotonic() - logged > LOG_SECONDS:
             logged = time.monotonic()
-        for lane in lanes:
-            run, total = lane.job.run, len(lane.job.items)
-            done = total - lane.left - lane.given_back
-            name = output.printable(run.name) + " (stopped)" * bool(lane.runner.problem)
+        for run in runs:
+            done, total = run.done, run.calls
+            name = output.printable(f"{run.name} (stopped)" if run.stopped else run.name)
             if run.id not in tasks:
                 tasks[run.id] = drawn.add_task(name, total=total, completed=done)
             drawn.update(tasks[run.id], completed=done, description=name)

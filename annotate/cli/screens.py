@@ -2,9 +2,8 @@
 
 from annotate.cli import output
 lazy from analysis import Agreement
+lazy from annotate.model.results import Budget, Progress
 lazy from annotate.render import summaries, wording
-lazy from annotate.study.design.budget import Budget
-lazy from annotate.study.progress import Progress
 
 _NEXT = {
     "import": "import answers with `pairjury import FILE`.",

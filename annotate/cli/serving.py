@@ -8,13 +8,11 @@ from typing import Annotated
 
 import typer
 
-from annotate.address import LOOPBACK, PORT
 from annotate.cli import options
 from annotate.cli.options import HERE, Folder
+from annotate.model.addresses import LOOPBACK, PORT
 lazy from annotate.cli import output
-lazy from annotate.study.demo import build as build_demo
-lazy from annotate.study.storage.database import URL_VARIABLE
-lazy from annotate.study.study import Study
+lazy from annotate.study import URL_VARIABLE, Study
 lazy from annotate.web import server
 
 Host = Annotated[str, typer.Option(help="0.0.0.0 opens it to other machines.")]
@@ -35,8 +33,7 @@ def demo(
     os.environ.pop(URL_VARIABLE, None)  # simulated labels have no place in a team's database
     if not (study / "study.db").exists():
         typer.echo(f"Building the demo study in {study} ...", err=True)
-        build_demo(study)
-    _serve(options.opened(study), host, port, None, browser=browser)
+    _serve(Study.demo(study), host, port, None, browser=browser)
 
 
 @app.command()
@@ -50,7 +47,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the app, and print the lead's link."""
-    _serve(options.opened(study), host, port, url, browser=False)
+    _serve(Study.open(study), host, port, url, browser=False)
 
 
 def _serve(study: Study, host: str, port: int, url: str | None, *, browser: bool) -> None:

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pandas as pd
 
 from analysis import tables
-from annotate.errors import PairjuryError
 from annotate.formats import resaved
 from annotate.formats.reading import Table
+from annotate.model.errors import PairjuryError
 
 
 def require(found: Sequence[Table], kind: str) -> None:
@@ -26,14 +26,11 @@ def combined(found: Sequence[Table], kind: str) -> pd.DataFrame:
     rows = pd.concat([table.rows for table in parts], ignore_index=True)
     if kind == "models":
         return rows
-    # As in a study: a prompt without an id is the one with the same text,
-    ids = _named_prompts(found)
-    rows["prompt_id"] = rows["prompt_id"].map(ids).astype("str").fillna(rows["prompt_id"])
-    if kind in ("labels", "judgments"):  # and what two files share counts once.
+    if kind in ("labels", "judgments"):  # as in a study, what two files share counts once
         files = pd.Series([table.name for table in parts]).repeat([len(t.rows) for t in parts])
         once = _votes_once if kind == "labels" else _verdicts_once
         rows = once(rows, files.set_axis(rows.index))
-    tags = pd.concat(t.tags.rename(index=ids) for t in found).groupby(level=0).last()
+    tags = pd.concat(t.tags for t in found).groupby(level=0).last()
     rows = rows.drop(columns=tags.columns, errors="ignore")
     return rows.join(tags, on="prompt_id") if len(tags.columns) else rows
 
@@ -90,13 +87,3 @@ def _verdicts_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
             "runs apart, or a repeat column to average them."
         )
     return rows
-
-
-def _named_prompts(found: Sequence[Table]) -> dict[str, str]:
-    """The id that a file gives to a prompt's text, by the id that the text alone would get."""
-    named: dict[str, set[str]] = {}
-    for rows in (table.rows for table in found if "prompt" in table.rows and len(found) > 1):
-        for key, text in rows[["prompt_id", "prompt"]].dropna().drop_duplicates().to_numpy():
-            if key != (made := tables.prompt_id_of(text)):
-                named.setdefault(made, set()).add(key)
-    return {made: min(keys) for made, keys in named.items() if len(keys) == 1}

@@ -1,13 +1,12 @@
 """Lists of chat messages, as prompts and answers."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 from typing import Any
 
 from annotate.formats.json_text import as_json
-
-Message = dict[str, str]
+from annotate.model.messages import Attachment, Message, Part, Role, Text, ToolCalls
 
 _ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 
@@ -18,42 +17,55 @@ def messages(given: Any) -> list[Message]:
     for message in json.loads(given) if isinstance(given, str) else given:
         role = (message.get("role") or message["from"]).lower()
         if calls := message.get("tool_calls"):
-            # Without its id, whose form gives the provider away.
             called = [c.get("function", c) if isinstance(c, dict) else c for c in calls]
-            content = "\n\n".join(filter(None, [text(message.get("content")), as_json(called)]))
+            said = _parts(message["content"]) if text(message.get("content")) else ()
+            parts = (*said, ToolCalls(as_json(called)))
         else:
-            content = text(message["content"] if "content" in message else message["value"])
-        found.append({"role": _ROLES.get(role, role), "content": content})
+            parts = tuple(_parts(message["content"] if "content" in message else message["value"]))
+        found.append(Message(_ROLES.get(role, role), parts))
     return found
 
 
+def spoken(role: Role, words: str) -> Message:
+    return Message(role, (Text(words),))
+
+
 def text(content: Any) -> str:
-    if isinstance(content, list):
-        return "\n\n".join(map(text, content))
-    if isinstance(content, dict):
-        found = [content[k] for k in ("text", "content", "answer") if content.get(k) is not None]
-        if found:
-            return text(found[0])
-        return f"[{content['type']}]" if "type" in content else as_json(content)
-    return str(content or "")
+    return "\n\n".join(part.text for part in _parts(content))
+
+
+def _parts(content: Any) -> Iterator[Part]:
+    if content and isinstance(content, list):
+        yield from chain.from_iterable(map(_parts, content))
+    elif not isinstance(content, dict):
+        yield Text(str(content or ""))
+    elif found := [content[k] for k in ("text", "content", "answer") if content.get(k) is not None]:
+        yield from _parts(found[0])
+    else:
+        yield Attachment(content["type"]) if "type" in content else Text(as_json(content))
+
+
+def written(said: Sequence[Message]) -> list[dict[str, str]]:
+    """In OpenAI's form."""
+    return [{"role": str(message.role), "content": message.text} for message in said]
 
 
 def prompt(said: Sequence[Message]) -> str:
     """A single question is plain text, so that it is the same prompt however it came."""
-    if [message["role"] for message in said] == ["user"]:
-        return said[0]["content"]
-    return json.dumps(said, ensure_ascii=False)
+    if [message.role for message in said] == [Role.USER]:
+        return said[0].text
+    return json.dumps(written(said), ensure_ascii=False)
 
 
 def in_prompt(stored: str) -> list[Message]:
     """The conversation that a stored prompt holds. Any other text holds none."""
     try:
-        return messages(list(map(_spoken, json.loads(stored))))
+        return messages(list(map(_whole, json.loads(stored))))
     except ValueError, TypeError, LookupError, AttributeError, RecursionError:
         return []
 
 
-def _spoken(message: dict[str, Any]) -> dict[str, Any]:
+def _whole(message: dict[str, Any]) -> dict[str, Any]:
     """An assistant's turn without content is shown whole. Data with a `from` is no message."""
     if "role" not in message and message["from"] not in (*_ROLES, *_ROLES.values(), "system"):
         raise LookupError
@@ -63,7 +75,7 @@ def _spoken(message: dict[str, Any]) -> dict[str, Any]:
 
 
 def questions(asked: Sequence[str]) -> str:
-    return prompt([{"role": "user", "content": question} for question in asked])
+    return prompt([spoken(Role.USER, question) for question in asked])
 
 
 def replies(answers: Sequence[str]) -> str:
@@ -77,19 +89,19 @@ def replies(answers: Sequence[str]) -> str:
 def alternating(said: list[Message], *responses: str) -> list[list[Message]]:
     """A prompt and each response as a chat template takes them. Where `replies` has joined several
     turns, the prompt ends at the first of them, and the later questions go between the answers."""
-    count = len(list(takewhile(lambda message: message["role"] == "user", reversed(said))))
-    sides = [_parts(response, count) for response in responses]
+    count = len(list(takewhile(lambda message: message.role == Role.USER, reversed(said))))
+    sides = [_turns(response, count) for response in responses]
     if not all(sides):
         sides, count = [[response] for response in responses], 1
     cut = len(said) - count + 1
     found = [said[:cut]]
     for answers in sides:
-        first, *later = ({"role": "assistant", "content": answer} for answer in answers)
+        first, *later = (spoken(Role.ASSISTANT, answer) for answer in answers)
         found.append([first, *chain.from_iterable(zip(said[cut:], later, strict=True))])
     return found
 
 
-def _parts(response: str, count: int) -> list[str]:
+def _turns(response: str, count: int) -> list[str]:
     """The answers that `replies` joined; none, if it did not."""
     if count < 2 or not response.startswith(_heading(1)):
         return []

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 lazy from xlsxwriter import Workbook
 
-from annotate.errors import PairjuryError
 from annotate.formats.spreadsheet import guarded
+from annotate.model.errors import PairjuryError
 
 SUFFIXES = (".csv", ".jsonl", ".parquet", ".xlsx", ".json")
 

@@ -42,6 +42,11 @@ def kind_of(sheet: Sheet, headers: Mapping[str, str]) -> str:
         return "models"
     if "prompt" in has and has <= {"prompt", "prompt_id"} | _PROMPT_TAGS:
         return "prompts"
+    if has & names.OURS == {"prompt_id"} and len(has) > 1 and rows["prompt_id"].is_unique:
+        sheet.notes.append(
+            "Read as tags. If it holds answers or votes, rename its columns with --map THEIRS=OURS."
+        )
+        return "tags"
     raise UnrecognisedError(
         f"its columns ({', '.join(headers.values()):.300}) are none of the tables. {_advice(rows)}"
     )

@@ -2,9 +2,7 @@
 
 import hashlib
 import io
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -13,10 +11,10 @@ import pandas as pd
 
 from analysis import columns, tables
 from analysis.columns import TableError
-from annotate.errors import PairjuryError
 from annotate.formats import containers, kinds, names, shapes, verdicts, workbook
 from annotate.formats.cells import Sheet, utf8
 from annotate.formats.tools.harnesses import BASELINE
+from annotate.model.errors import PairjuryError, about
 
 
 def _prompts(frame: pd.DataFrame) -> pd.DataFrame:
@@ -46,7 +44,9 @@ CHECKS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
     "labels": tables.labels,
     "judgments": tables.judgments,
     "workbook": workbook.answers,
+    "tags": _prompts,
 }
+type Given = str | Path | pd.DataFrame | io.BytesIO  # the last with a `name`, as an upload has
 _LEADING = ("prompt_id", "model", "model_a", "model_b", "winner", "annotator", "judge", "prompt")
 
 
@@ -65,10 +65,10 @@ class Table:
     path: Path | None = None  # in full, if it was read from the disk
 
     @property
-    def source(self) -> str:
-        """Its name, with the full path where that is known."""
-        _, mark, sheet = self.name.partition(", sheet ")
-        return f"{self.path}{mark}{sheet}" if self.path else self.name
+    def file_name(self) -> str:
+        """Its name without the folder."""
+        file, mark, sheet = self.name.partition(", sheet ")
+        return f"{Path(file).name}{mark}{sheet}"
 
     def preview(self, width: int) -> pd.DataFrame:
         """The first rows as they were understood, without the columns that say nothing."""
@@ -80,15 +80,6 @@ class Table:
         return cells.loc[:, cells.ne("").any()].map(
             lambda text: text if len(text) <= width else f"{text[:width]}…"
         )
-
-
-@contextmanager
-def about(name: str) -> Iterator[None]:
-    """Put the file's name on any complaint about its rows."""
-    try:
-        yield
-    except TableError as error:
-        raise PairjuryError(f"{name}: {error}") from None
 
 
 def parse_mapping(entries: Sequence[str]) -> dict[str, str]:
@@ -108,13 +99,18 @@ def typed_entries(text: str) -> list[str]:
 
 
 def read_files(
-    files: Sequence[str | Path | pd.DataFrame],
+    files: Sequence[Given | Table],
     mapping: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> list[Table]:
     found, problems = [], []
     for number, given in enumerate(files, 1):
+        if isinstance(given, Table):
+            found.append(given)
+            continue
         name = str(given) if isinstance(given, str | Path) else f"{type(given).__name__} {number}"
+        if isinstance(given, io.BytesIO):
+            name = getattr(given, "name", name)
         try:
             with about(name), _opened(given) as file:
                 path = Path(given).expanduser().resolve() if isinstance(given, str | Path) else None
@@ -127,12 +123,14 @@ def read_files(
         raise PairjuryError(" ".join(problems[: columns.SHOWN_PROBLEMS]))
     met = {BASELINE}.union(*(table.headers for table in found))
     for theirs, ours in shapes.Remapping(mapping or {}).renames.items():
-        if theirs not in met and ours != verdicts.SKIP:
+        if found and theirs not in met and ours != verdicts.SKIP:
             found[0].notes.append(f"--map {theirs}={ours} did nothing: no file has that column.")
     return found
 
 
-def _opened(given: str | Path | pd.DataFrame) -> IO[bytes]:
+def _opened(given: Given) -> IO[bytes]:
+    if isinstance(given, io.BytesIO):
+        return io.BytesIO(given.getvalue())
     if isinstance(given, str | Path):
         return Path(given).expanduser().open("rb")
     if not isinstance(given, pd.DataFrame):
@@ -143,14 +141,6 @@ def _opened(given: str | Path | pd.DataFrame) -> IO[bytes]:
     except (ValueError, TypeError, NotImplementedError, OverflowError) as error:
         cause = f"{error.args[-1]!s:.200}"
         raise TableError(f"each column needs its own name and one type. {cause}.") from None
-
-
-def read(name: str, content: bytes, mapping: Mapping[str, str] | None = None) -> Table:
-    """A file that holds one table."""
-    first, *more = read_sheets(name, io.BytesIO(content), mapping)
-    if more:
-        raise PairjuryError(f"{name} has several tables. Save each sheet as a file of its own.")
-    return first
 
 
 def read_sheets(
@@ -191,12 +181,13 @@ def _checked(name: str, sheet: Sheet, remapping: shapes.Remapping) -> Table:
         try:
             table = _table(name, replace(sheet, rows=rows, notes=list(sheet.notes)), remapping)
         except TableError as error:
-            places = re.findall(rf"(?:^|, ){rows.index.name} (\d+)", str(error))
+            places = error.rows
             if not places and not problems:
                 raise
-            problems += [str(error)] * bool(places)
+            if places:
+                problems.append(str(error))
             left -= len(places) or left
-            rows = rows.drop(index=list(map(int, places)), errors="ignore")
+            rows = rows.drop(index=places, errors="ignore")
         else:
             if not problems:
                 return table

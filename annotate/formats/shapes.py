@@ -106,6 +106,11 @@ def _own_export(sheet: Sheet) -> None:
                 rows[text].fillna("").mask((rows[text].fillna("") == "") & (rows[words] != "0"))
             )
     sheet.rows = rows.drop(columns=["stands", "words_a", "words_b"], errors="ignore")
+    if {"stands", "withdrawn"} <= set(rows.columns):
+        withdrawn = columns.name(sheet.rows, "withdrawn").str.lower() == "true"
+        sheet.rows = sheet.rows.drop(columns="withdrawn")
+        sheet.leave_out(withdrawn, "withdrawn labels")
+        rows = sheet.rows
     sheet.leave_out(columns.column(rows, "purpose") == "first look", "adjudicators' first looks")
 
 

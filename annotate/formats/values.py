@@ -60,7 +60,7 @@ def _answer(cell: Any) -> str:
     if not isinstance(cell, str):
         with suppress(LookupError, AttributeError, TypeError):
             said = conversations.messages(cell if isinstance(cell, list) else [cell])
-            if answers := [m["content"] for m in said if m["role"] == "assistant"]:
+            if answers := [m.text for m in said if m.role == "assistant"]:
                 return conversations.replies(answers)
     return _json(cell)
 

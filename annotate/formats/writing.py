@@ -4,7 +4,7 @@ import os
 import secrets
 from pathlib import Path
 
-from annotate.errors import PairjuryError
+from annotate.model.errors import PairjuryError
 
 
 def write_atomically(path: Path, content: bytes) -> None:

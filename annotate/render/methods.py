@@ -4,10 +4,9 @@ import pandas as pd
 
 from analysis import Audit
 from analysis.wording import counted
+from annotate.model.audits import Evidence, Provenance
 from annotate.render.blocks import Block, Items, Section, Table, Text
 from annotate.render.wording import pick
-from annotate.study.audits.evidence import Evidence
-from annotate.study.audits.provenance import Provenance
 
 _HASH = 16
 _CONSENSUS = {

@@ -7,11 +7,10 @@ import pandas as pd
 
 from analysis.orientation import winning_model
 from analysis.wording import counted
+from annotate.model.audits import Drift, Gated
 from annotate.render import layout
 from annotate.render.blocks import Block, Items, Section, Table, Text, Tone
 from annotate.render.wording import MEASURES, figure, pick
-from annotate.study.audits.comparing import Drift
-from annotate.study.audits.gating import Gated
 
 MOST_CHANGED = 10
 _LONG = 160

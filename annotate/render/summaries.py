@@ -84,3 +84,13 @@ def strata(drawn: pd.DataFrame) -> pd.DataFrame:
         short=drawn["short"].map({True: "ran short", False: ""}),
     )
     return shown.set_axis(["Stratum", "Available", "Drawn", "Chance of a pair", ""], axis=1)
+
+
+def actions(rows: pd.DataFrame) -> pd.DataFrame:
+    shown = rows.assign(time=rows["time"].dt.strftime("%Y-%m-%d %H:%M"))
+    titles = {"id": "ID", "time": "When (UTC)", "kind": "Action", "summary": "What", "lead": "By"}
+    return shown.dropna(axis="columns", how="all").fillna("").rename(columns=titles)
+
+
+def affected(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.rename(columns=str.title)

@@ -9,10 +9,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from annotate.study import people
-from annotate.study.people import Member
-from annotate.study.storage.identity import study_id
-from annotate.study.study import Study
+from annotate.model.vocabulary import Member
+from annotate.study import Study
 from annotate.web.limits import RateLimit
 
 COOKIE_SECONDS = 180 * 24 * 3600
@@ -32,14 +30,13 @@ class Sessions:
     def __init__(self, study: Study, url: str | None = None) -> None:
         """`url` is the app's public address, where a proxy stands before it."""
         self.study, self.url = study, urlsplit(url or "")
-        with study.database.read() as db:
-            self._id = study_id(db)
+        self._id = study.id()
         self.cookie = f"pairjury-{self._id}"
         self.admitted: set[str] = set()  # for the rate limit only: a made-up cookie earns nothing
 
     def member(self, cookies: Mapping[str, str]) -> Member | None:
         """Asked of the database every time, so that a revoked link stops at once."""
-        if member := people.sign_in(self.study, token := cookies.get(self.cookie, "")):
+        if member := self.study.sign_in(token := cookies.get(self.cookie, "")):
             self.admitted.add(token)
         return member
 

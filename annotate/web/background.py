@@ -7,11 +7,10 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from annotate import address
-from annotate.address import LOOPBACK, PORT
-from annotate.errors import PairjuryError
-from annotate.study.arguments import checked
-from annotate.study.study import Study
+from annotate.model.addresses import LOOPBACK, PORT, checked_url
+from annotate.model.arguments import checked
+from annotate.model.errors import PairjuryError
+from annotate.study import Study
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ _running: dict[Path, Server] = {}
 @checked
 def serve(study: Study, host: str = LOOPBACK, port: int = PORT, url: str | None = None) -> Server:
     """Start the app and return at once. Running the same cell again restarts it."""
-    address.checked(url)
+    checked_url(url)
     if earlier := _running.pop(study.folder, None):
         earlier.stop()
     process = subprocess.Popen(

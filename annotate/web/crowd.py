@@ -1,13 +1,14 @@
 """The page on which someone from a crowd platform consents and joins."""
 
+import secrets
 from html import escape
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from annotate.errors import PairjuryError
+from annotate.model.card import CROWD_PREFIX
+from annotate.model.errors import DatabaseError, PairjuryError
 from annotate.render.markup import render
-from annotate.study import crowds, people
 from annotate.web.access import Sessions
 
 # What Prolific and Mechanical Turk add to a link, and a name for any other platform.
@@ -35,22 +36,20 @@ def arrive(sessions: Sessions, request: Request) -> Response:
     token = request.path_params["token"]
     participant = next(filter(None, map(request.query_params.get, _ID_PARAMETERS)), "")
     member = sessions.member(request.cookies)
-    if member and member.name == crowds.PREFIX + participant:
+    if member and member.name == CROWD_PREFIX + participant:
         return sessions.admit(request, request.cookies[sessions.cookie])
     secret = request.cookies.get(cookie := f"{sessions.cookie}-joining", "")
-    if people.sign_in(
-        sessions.study, personal := crowds.personal_token(secret, token, participant)
-    ):
+    if sessions.study.sign_in(personal := sessions.study.crowd_token(token, participant, secret)):
         return sessions.admit(request, personal)
     try:
         if request.method == "POST" and not secret:
             return notice("This study needs cookies. Allow them, and open the link again.", 400)
         if request.method == "POST":
-            return sessions.admit(request, crowds.join(sessions.study, token, participant, secret))
-        terms = render(crowds.consent(sessions.study, token, participant))
+            return sessions.admit(request, sessions.study.join_crowd(token, participant, secret))
+        terms = render(sessions.study.crowd_consent(token, participant))
+    except DatabaseError:
+        raise
     except PairjuryError as error:
-        if error.__cause__:  # the database's trouble, not the visitor's
-            raise
         return notice(str(error), 403)
     page = HTMLResponse(_PAGE.format(_CONSENT.format(terms)), headers={"Cache-Control": "no-store"})
-    return sessions.remember(request, page, cookie, secret or people.new_token())
+    return sessions.remember(request, page, cookie, secret or secrets.token_urlsafe(24))

@@ -13,9 +13,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from annotate.errors import PairjuryError
-from annotate.study import people
-from annotate.study.labelling import exchange
+from annotate.model import card as cards
+from annotate.model.errors import PairjuryError
 from annotate.web import crowd
 from annotate.web.access import Sessions
 lazy from annotate.web import downloads
@@ -30,7 +29,7 @@ def routes(sessions: Sessions) -> list[Route]:
     writer = ThreadPoolExecutor(1)
 
     def join(request: Request) -> Response:
-        if member := people.sign_in(sessions.study, token := request.path_params["token"]):
+        if member := sessions.study.sign_in(token := request.path_params["token"]):
             if member.lead:  # their pages can load while their browser loads Streamlit
                 threading.Thread(
                     target=import_module, args=["annotate.web.lead.navigation"]
@@ -40,7 +39,7 @@ def routes(sessions: Sessions) -> list[Route]:
         return crowd.notice(problem, 403)
 
     def health(_request: Request) -> Response:
-        sessions.study.database.revision()
+        sessions.study.id()
         return PlainTextResponse("ok", headers=_PRIVATE)
 
     def answer(request: Request, body: bytes) -> Response:
@@ -48,12 +47,12 @@ def routes(sessions: Sessions) -> list[Route]:
         if not member or request.headers.get("x-pairjury-who") != sessions.who(member):
             return PlainTextResponse("Open your personal link to sign in.", 401)
         try:
-            asked = exchange.Request.model_validate_json(body)
+            asked = cards.Request.model_validate_json(body)
         except ValidationError:
             return PlainTextResponse("This is not a request that the card makes.", 400)
         if asked.desk == "adjudicate" and not member.lead:
             return PlainTextResponse("Only a lead can adjudicate.", 403)
-        return JSONResponse(exchange.exchange(sessions.study, member, asked), headers=_PRIVATE)
+        return JSONResponse(sessions.study.exchange(member, asked), headers=_PRIVATE)
 
     async def card(request: Request) -> Response:
         if int(request.headers.get("content-length", MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:

@@ -10,11 +10,9 @@ import uvicorn
 from starlette.middleware import Middleware
 from streamlit.web import bootstrap
 
-from annotate import address
-from annotate.errors import PairjuryError
-from annotate.study.labelling import upkeep
-from annotate.study.study import Study
-from annotate.web import app, routes
+from annotate.model.errors import Option, PairjuryError
+from annotate.study import Study
+from annotate.web import app, routes, upkeep
 from annotate.web.access import Guard, Sessions
 
 _STREAMLIT = {
@@ -70,7 +68,7 @@ def serve(
     logging.getLogger("uvicorn.access").disabled = True
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     url = url or f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
-    address.remember(study.folder, url)
+    study.served_at(url)
     ready(url)
     upkeep.keep_up(study)
     server.run([listener])
@@ -83,7 +81,8 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise PairjuryError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+            t"Cannot listen on {host}, port {port}: {cause}. "
+            t"Choose another {Option('port')} or {Option('host')}."
         ) from None
     # Accepted sockets inherit this. Without it, each reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

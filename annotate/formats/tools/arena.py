@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from annotate.formats import conversations
-from annotate.formats.conversations import Message
 from annotate.formats.tools.records import Item, Rows, as_list, judge_name
+from annotate.model.messages import Message, Role
 
 _CONVERTED = ("judge", "by_models", "conversation_a", "conversation_b", "full_conversation")
 _ROLES = ("user", "assistant")
@@ -27,8 +27,8 @@ def votes(item: Item) -> Rows:
         for side in "ab":
             said = conversations.messages(item[f"conversation_{side}"])
             turns = int(float(item.get("turn") or len(said)))
-            asked, answers = ([m for m in said if m["role"] == role][:turns] for role in _ROLES)
-            row[f"response_{side}"] = conversations.replies([m["content"] for m in answers])
+            asked, answers = ([m for m in said if m.role == role][:turns] for role in _ROLES)
+            row[f"response_{side}"] = conversations.replies([m.text for m in answers])
         row["prompt"] = conversations.prompt([*_earlier(item, asked), *asked])
     yield row
 
@@ -42,10 +42,8 @@ def _earlier(item: Item, asked: list[Message]) -> Iterator[Message]:
     for user, turn in zip(users[:start], turns, strict=False):
         a, b = (conversations.text(turn[f"model_side_{side}"]) for side in "ab")
         yield user
-        yield {
-            "role": "assistant",
-            "content": f"**One earlier answer**\n\n{a}\n\n---\n\n**The other**\n\n{b}",
-        }
+        both = f"**One earlier answer**\n\n{a}\n\n---\n\n**The other**\n\n{b}"
+        yield conversations.spoken(Role.ASSISTANT, both)
 
 
 def one_hot(item: Item) -> Rows:

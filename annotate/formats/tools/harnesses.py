@@ -57,7 +57,7 @@ def arena_hard_answers(item: Item) -> Rows:
     """A model may have a system prompt of its own, which the judges never see."""
     *_, asked, answer = conversations.messages(item["messages"])
     row = {"prompt_id": item["uid"], "model": item["model"]}
-    yield row | {"prompt": asked["content"], "response": answer["content"]}
+    yield row | {"prompt": asked.text, "response": answer.text}
 
 
 def alpaca_eval(item: Item) -> Rows:

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from annotate.formats import conversations
-from annotate.formats.conversations import Message
 from annotate.formats.tools.records import Item, Rows
+from annotate.model.messages import Message, Role
 
 _ASSISTANT = re.compile("\n\nAssistant:")  # in a transcript, as HH-RLHF has them
 
@@ -22,14 +22,13 @@ def preferences(item: Item) -> Rows:
         both = zip(first[:-1], second[:-1], strict=False)
         shared = [x for x, _ in takewhile(lambda two: two[0] == two[1], both)]
         ends = first[len(shared) :], second[len(shared) :]
-        asked, other = ([m for m in end if m["role"] != "assistant"] for end in ends)
-        if asked != other or any(m["role"] != "user" for m in asked):
+        asked, other = ([m for m in end if m.role != "assistant"] for end in ends)
+        if asked != other or any(m.role != "user" for m in asked):
             yield "pairs that differ in more than the assistant's messages, or use tools there"
             return
         item["prompt"] = conversations.prompt(shared + asked)
         a, b = (
-            conversations.replies([m["content"] for m in end if m["role"] == "assistant"])
-            for end in ends
+            conversations.replies([m.text for m in end if m.role == "assistant"]) for end in ends
         )
     elif not item.get("prompt") and a and b:
         openings = [a[: turn.end()] for turn in _ASSISTANT.finditer(a)]
@@ -45,16 +44,16 @@ def chats(item: Item) -> Rows:
     """The last message is the answer, and those before it are the prompt."""
     name = next(name for name in ("messages", "conversation", "conversations") if name in item)
     said = conversations.messages(item.pop(name))
-    if said[-1]["role"] == "assistant":
-        item["response"] = said.pop()["content"]
+    if said[-1].role == "assistant":
+        item["response"] = said.pop().text
     yield item | {"prompt": conversations.prompt(said)}
 
 
 def with_lists(rows: pd.DataFrame) -> pd.DataFrame:
     """CSV and xlsx hold conversations as JSON. Unless all are, these are answers written so."""
     said = rows[["chosen", "rejected"]].map(conversations.in_prompt)
-    ends = said.map(lambda messages: bool(messages) and messages[-1]["role"] == "assistant")
-    return rows.assign(**dict(said)) if ends.all(axis=None) else rows
+    ends = said.map(lambda messages: bool(messages) and messages[-1].role == "assistant")
+    return rows.assign(**dict(said.map(conversations.written))) if ends.all(axis=None) else rows
 
 
 def _whole(prompt: Any, answer: list[Any]) -> list[Message]:
@@ -62,6 +61,6 @@ def _whole(prompt: Any, answer: list[Any]) -> list[Message]:
     asked = (conversations.messages if isinstance(prompt, list) else conversations.in_prompt)(
         prompt
     )
-    if said[0]["role"] == "assistant":
-        return (asked or [{"role": "user", "content": prompt or ""}]) + said
-    return [m for m in asked if m["role"] == "system" != said[0]["role"]] + said
+    if said[0].role == "assistant":
+        return (asked or [conversations.spoken(Role.USER, prompt or "")]) + said
+    return [m for m in asked if m.role == "system" != said[0].role] + said

@@ -17,8 +17,8 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
+from annotate.model.messages import MASK
 from annotate.render.markup import highlight, maths
-from annotate.study.masking import MASK
 
 MAX_CHARACTERS = 50_000
 MAX_COST = 12_000

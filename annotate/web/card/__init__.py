@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from annotate.study.labelling.exchange import Desk
-from annotate.study.people import Member
+from annotate.model.card import Desk
+from annotate.model.vocabulary import Member
 
 
 def source(*names: str) -> str:

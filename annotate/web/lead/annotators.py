@@ -1,13 +1,12 @@
 """Each annotator's evidence, what the rules made of it, and the lead's last word."""
 
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
 from annotate.render import wording
-from annotate.study.labelling import checks, review
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -24,7 +23,7 @@ _EVIDENCE = [
     ("confidence_sd", "Confidence varies", "{:.1f}", "by this SD; 0 is one level every time"),
     ("drift", "Drift", "{:+z.0%}", "in agreement, later half minus earlier"),
 ]
-_RULINGS: dict[review.Ruling, str] = {
+_RULINGS: dict[Literal["keep", "exclude", "rules"], str] = {
     "rules": "Follow the rules",
     "keep": "Keep",
     "exclude": "Exclude",
@@ -75,19 +74,15 @@ def page(lead: Lead) -> None:
 
 
 def _held_back(lead: Lead) -> None:
-    with lead.study.database.read() as db:
-        failed = {row.name: row for row in checks.failed_practice(db, lead.study.settings)}
-    if failed:
+    if failed := lead.study.held_back():
         with st.container(border=True):
             name = st.selectbox(
                 f"Held back by the practice round: {len(failed):,}",
                 list(failed),
-                format_func=lambda name: (
-                    f"{name}: {failed[name].correct} of {failed[name].total} right"
-                ),
+                format_func=lambda name: "{}: {} of {} right".format(name, *failed[name]),
             )
             if st.button("Let them label anyway"):
-                checks.waive_practice(lead.study, name, lead.member.id)
+                lead.study.waive_practice(name)
                 parts.done(f"{name} can label now, and is screened like anyone.")
 
 
@@ -125,7 +120,7 @@ def _overrule(lead: Lead, name: str, ruling: Any) -> None:
         reason = st.text_input("Reason", placeholder="Kept with the results")
         if st.form_submit_button("Record the decision"):
             with parts.attempt():
-                review.overrule(lead.study, name, chosen, reason, lead.member.id)
+                lead.study.overrule(name, chosen, reason)
                 parts.done(f"Recorded for {name}: {_RULINGS[chosen].lower()}.")
     log = lead.results.decisions
     log = log[(log["kind"] == "ruling") & (log["subject"] == name)]

@@ -6,9 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from annotate.study import browsing
-from annotate.study.runs import record
-from annotate.study.storage.schema import turned
+from annotate.model.vocabulary import turned
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 
@@ -18,8 +16,7 @@ MOST_SHOWN = 50_000  # characters
 def show(lead: Lead, about: dict[Any, Any], call: dict[Any, Any]) -> None:
     attempts = []
     if pd.notna(about["id"]):
-        with lead.study.database.read() as db:
-            attempts = record.attempts_at(db, int(about["id"]), call["item"])
+        attempts = lead.reader.attempts(int(about["id"]), call["item"])
     if about["kind"] == "judge":
         _verdict(lead, about["name"], call, attempts[-1]["criteria"] if attempts else {})
     elif about["kind"] in ("generate", "length"):
@@ -32,7 +29,7 @@ def show(lead: Lead, about: dict[Any, Any], call: dict[Any, Any]) -> None:
 def _verdict(lead: Lead, judge: str, call: dict[Any, Any], criteria: dict[str, Any]) -> None:
     """On the reader's sides, like the humans' votes below it."""
     pair = call["pair_id"]
-    turn = bool(call["swapped"]) != browsing.swapped(lead.study, pair)
+    turn = bool(call["swapped"]) != lead.reader.swapped(pair)
     if pd.isna(call["winner"]):
         parts.say(f"{judge} gave no verdict: {call['outcome']}.", "bad")
     else:

@@ -6,16 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.study.labelling import review
-from annotate.study.people import Member
-from annotate.study.progress import Progress, progress
-from annotate.study.results import Results
-from annotate.study.study import Study
+from annotate.model.results import Progress
+from annotate.model.vocabulary import Member
+from annotate.study import Reader, Results, Study
 
 
 @dataclass
 class Lead:
-    """Made anew for each run of a page."""
+    """Made anew for each run of a page. What is done to `study` is recorded under their name."""
 
     study: Study
     member: Member
@@ -29,11 +27,15 @@ class Lead:
 
     @cached_property
     def progress(self) -> Progress:
-        return progress(self.study)
+        return self.study.progress()
+
+    @cached_property
+    def reader(self) -> Reader:
+        return self.study.reader()
 
     def review(self) -> None:
         """Bring the queues up to date with the results."""
-        review.review(self.study, lambda: self.results)
+        self.study.review(lambda: self.results)
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)

@@ -5,8 +5,7 @@ from urllib.parse import quote, urlencode
 
 import streamlit as st
 
-from annotate.study.exporting import EXPORTS
-from annotate.study.labelling import workbooks
+from annotate.model.results import EXPORTS, MOST_WORKBOOK_PAIRS, WORKBOOK_DAYS, WORKBOOK_PAIRS
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -19,11 +18,11 @@ def page(lead: Lead) -> None:
         "it, and names the models."
     )
     with st.container(horizontal=True):
-        wishes = {
+        options = {
             "texts": st.checkbox("Add the prompt and both answers to each pair"),
             "pseudonymise": st.checkbox("Number the people, and leave out their notes"),
         }
-    query = urlencode({wish: 1 for wish, wanted in wishes.items() if wanted})
+    query = urlencode({option: 1 for option, wanted in options.items() if wanted})
     rows = "".join(
         f'<div class="pj-export"><b>{name.title()}</b><span>{escape(meaning)}</span>'
         f"<nav>{''.join(_link(name, kind, query) for kind in _KINDS)}</nav></div>"
@@ -41,19 +40,18 @@ def _link(name: str, kind: str, query: str) -> str:
 def _workbook(lead: Lead) -> None:
     st.subheader("Labelling offline")
     parts.say(
-        f"A blinded Excel workbook reserves pairs for one person for {workbooks.DAYS} days. "
+        f"A blinded Excel workbook reserves pairs for one person for {WORKBOOK_DAYS} days. "
         "When it comes back, import it like any other file.",
         "quiet",
     )
     form = st.form("workbook", border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Annotator", width=260)
-        pairs = st.number_input("Pairs", 1, workbooks.MOST_PAIRS, workbooks.PAIRS, width=140)
+        pairs = st.number_input("Pairs", 1, MOST_WORKBOOK_PAIRS, WORKBOOK_PAIRS, width=140)
         asked = st.form_submit_button("Make workbook")
     if asked:
         with parts.attempt():
-            count = workbooks.deal(lead.study, name, pairs)
-            file = workbooks.file_name(name)
+            count, file = lead.study.reserve_workbook(name, pairs)
             address = f"api/export/{quote(file)}?{urlencode({'annotator': name})}"
             link = f'<a href="{escape(address)}">Download {escape(file)}</a>'
             st.html(f'<p class="pj good">{count:,} pairs are reserved. {link}</p>')

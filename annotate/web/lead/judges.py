@@ -7,11 +7,10 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from analysis.wording import counted
+from annotate.model.audits import Asked, Evidence
 from annotate.render import hypertext
 from annotate.render.blocks import Section
-from annotate.study.audits import picking
-from annotate.study.audits.evidence import Asked, Evidence
-from annotate.study.audits.reports import Report
+from annotate.study import Report
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 
@@ -40,7 +39,7 @@ def page(lead: Lead) -> None:
 
 
 def _report(lead: Lead, evidence: Evidence, asked: Asked) -> Report:
-    return _reports(evidence, id(evidence)).setdefault(asked, Report(evidence, asked, lead.study))
+    return _reports(evidence, id(evidence)).setdefault(asked, Report(evidence, asked, lead.results))
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
@@ -68,8 +67,7 @@ def _actions(lead: Lead, report: Report, asked: Asked) -> None:
             help="The pairs on which judges flip, split or contradict a verifier, the worst first. "
             "Being hand-picked, their labels stay out of the estimates.",
         ):
-            sent = picking.pick(lead.study, report.evidence, lead_id=lead.member.id)
-            parts.done(picking.outcome(report.evidence, sent))
+            parts.done(lead.study.pick().summary)
         # st.link_button opens a new tab, and st.download_button's address needs no sign-in.
         st.html(
             f'<a href="api/export/audit.html?{escape(query)}" class="pj-button">'

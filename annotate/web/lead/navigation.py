@@ -5,8 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotate.study.people import Member
-from annotate.study.progress import simulated
+from annotate.model.vocabulary import Member
 from annotate.web import card
 from annotate.web.access import Sessions
 from annotate.web.lead import (
@@ -14,6 +13,7 @@ from annotate.web.lead import (
     annotators,
     export,
     judges,
+    mending,
     overview,
     pairs,
     parts,
@@ -24,7 +24,7 @@ from annotate.web.lead.context import Lead
 
 
 def run(sessions: Sessions, member: Member) -> None:
-    lead = Lead(sessions.study, member, sessions.who(member), {})
+    lead = Lead(sessions.study.acting_as(member), member, sessions.who(member), {})
     for title, page in _PAGES.items():
         draw = page if page in (_label, _adjudicate) else partial(_titled, title, page)
         path = title.lower().replace("-", "")
@@ -37,10 +37,10 @@ def run(sessions: Sessions, member: Member) -> None:
 
 def _titled(title: str, page: Callable[[Lead], None], lead: Lead) -> None:
     st.title(title)
-    lead.study.reload_settings()
+    _ = lead.study.settings  # so that every page says when study.toml is broken
     # Always there, so that a message coming or going moves nothing below it.
-    with st.container(), lead.study.database.read() as db:
-        if simulated(db):
+    with st.container():
+        if lead.study.is_simulated():
             parts.say("Simulated data: labels or verdicts here were made by a program.", "info")
         if message := st.session_state.pop("done", None):
             parts.say(message, "good")
@@ -67,4 +67,5 @@ _PAGES: dict[str, Callable[[Lead], None]] = {
     "Runs": runs.page,
     "Judges": judges.page,
     "Export": export.page,
+    "Undo": mending.page,
 }

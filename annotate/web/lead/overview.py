@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
+from annotate.model.results import Progress
 from annotate.render import figures, summaries, wording
-from annotate.study.progress import Progress
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 

@@ -5,10 +5,8 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from annotate.study import browsing
-from annotate.study.blinding import Blinded
-from annotate.study.labelling import adjudication, gold
-from annotate.study.storage.schema import turned
+from annotate.model.results import BlindedPair
+from annotate.model.vocabulary import turned
 from annotate.web import card
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
@@ -23,7 +21,7 @@ def show(lead: Lead, pair: int) -> None:
     about = lead.results.pairs.loc[[pair]].to_dict("records")[0]
     status = f"Prompt {about['prompt_id']}: {about['status']}"
     if pd.notna(about["winner"]):
-        winner = turned(about["winner"], browsing.swapped(lead.study, pair))
+        winner = turned(about["winner"], lead.reader.swapped(pair))
         status += f". The consensus is {_VERDICTS[winner]}"
     parts.say(f"{status}.")
     _votes(lead, pair)
@@ -31,18 +29,18 @@ def show(lead: Lead, pair: int) -> None:
         names(lead, pair)
         again = about["status"] in ("adjudicated", "discarded")
         if about["showable"] and st.button("Adjudicate again" if again else "Send to adjudication"):
-            adjudication.request(lead.study, pair, lead.member.id)
+            lead.study.send_to_adjudication(pair)
             parts.done("The pair is waiting on the Adjudicate page.")
         if about["promotable"]:
             _promote(lead, pair)
         elif pd.notna(about["gold"]) and st.button(f"Stop using as {about['gold']}"):
-            gold.retire(lead.study, pair, lead.member.id)
+            lead.study.retire(pair)
             parts.done("The pair is no longer used to check annotators.")
     texts(lead, pair)
 
 
 def texts(lead: Lead, pair: int) -> None:
-    blinded = browsing.texts(lead.study, pair)
+    blinded = lead.reader.texts(pair)
     if blinded["a"]["raw"] or blinded["b"]["raw"]:
         frame = '<div class="pair"></div>'
         reader = st.components.v2.component("pairjury_reader", html=frame, css=_CSS, js=_JS)
@@ -51,7 +49,7 @@ def texts(lead: Lead, pair: int) -> None:
         parts.say("The study has no text of either answer.", "info")
 
 
-def _markup(pair: Blinded) -> str:
+def _markup(pair: BlindedPair) -> str:
     turns = "".join(
         f'<div class="turn by-{turn["role"].lower()}"><h2>{escape(turn["role"])}</h2>'
         f'<div class="text">{turn["html"]}</div></div>'
@@ -67,10 +65,11 @@ def _markup(pair: Blinded) -> str:
 
 
 def _votes(lead: Lead, pair: int) -> None:
-    votes = browsing.votes(lead.study, lead.results, pair)
+    votes = lead.reader.votes(lead.results, pair)
     people = lead.results.annotators
     excluded = votes["annotator"].isin(people.loc[people["excluded"], "annotator"])
     kind = votes["purpose"].mask(~votes["stands"] & (votes["purpose"] != "first look"), "replaced")
+    kind = kind.mask(votes["withdrawn"], "withdrawn")
     other_order = votes["turned"].map({True: _TURNED, False: ""})
     rows = {
         "Annotator": votes["annotator"].fillna("anonymous"),
@@ -87,7 +86,7 @@ def _votes(lead: Lead, pair: int) -> None:
         parts.say(
             "A and B are as they stand below, whichever way round each person saw them.", "quiet"
         )
-    for row in browsing.passes(lead.study, pair).to_dict("records"):
+    for row in lead.reader.passes(pair):
         what = "Flagged" if row["flagged"] else "Skipped"
         parts.say(f"{what} by {row['annotator']}: {row['reason']}{_TURNED * row['turned']}")
 
@@ -97,7 +96,7 @@ def names(lead: Lead, pair: int) -> None:
     if shown := st.session_state.get(f"names {pair}"):
         parts.say("A is {}, and B is {}.".format(*shown), "info")
     elif st.button("Show model names", key=f"show {pair}", help=logged):
-        st.session_state[f"names {pair}"] = browsing.show_names(lead.study, pair, lead.member.id)
+        st.session_state[f"names {pair}"] = lead.reader.show_names(pair)
         st.rerun()
 
 
@@ -110,5 +109,5 @@ def _promote(lead: Lead, pair: int) -> None:
         hidden = st.form_submit_button("Make it a hidden gold check")
         if st.form_submit_button("Add it to the practice round") or hidden:
             explained = {pair: explanation.strip() or None}
-            gold.promote(lead.study, explained, "gold" if hidden else "practice", lead.member.id)
+            lead.study.promote(explained, "gold" if hidden else "practice")
             parts.done(f"The pair is now {'a gold check' if hidden else 'in the practice round'}.")

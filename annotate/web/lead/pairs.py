@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.study import browsing
 from annotate.web.lead import pair_reader, parts
 from annotate.web.lead.context import Lead
 
@@ -25,9 +24,9 @@ def page(lead: Lead) -> None:
     padded = found["prompt_id"].str.replace(r"\d+", lambda digits: digits[0].zfill(20), regex=True)
     found = found.assign(place=padded)  # p2 before p10
     listed = found.sort_values("place", kind="stable").head(MOST_LISTED)
-    listed = listed.assign(order=browsing.scramble(lead.study, listed.index.tolist()))
+    listed = listed.assign(order=lead.reader.scramble(listed.index.tolist()))
     listed = listed.sort_values(["place", "order"])
-    listed["opening"] = listed["prompt_id"].map(browsing.openings(lead.study, listed["prompt_id"]))
+    listed["opening"] = listed["prompt_id"].map(lead.reader.openings(listed["prompt_id"]))
     shown = listed.index.tolist()
     pair_reader.show(lead, shown[parts.ticked(_listing(listed), shown, "pair", f"pairs {filters}")])
 
@@ -51,7 +50,7 @@ def _filtered(lead: Lead, pairs: pd.DataFrame) -> tuple[pd.DataFrame, object]:
     if value:
         pairs = pairs[pairs["prompt_id"].isin(tags.index[tags[value[0]] == value[1]])]
     if words:
-        pairs = pairs[pairs.index.isin(browsing.mentioning(lead.study, words))]
+        pairs = pairs[pairs.index.isin(lead.reader.mentioning(words))]
     return pairs, (words, kind, value)
 
 

@@ -11,11 +11,17 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from annotate.errors import PairjuryError
+from annotate.model.errors import Command, Fix, PairjuryError
 from annotate.render import hypertext
 from annotate.render.blocks import Block, Table
 
 MOST_ROWS = 60
+_PLACES = {
+    "import_files": "Set-up (Files)",
+    "sample": "Set-up (Sample)",
+    "status": "Overview",
+    "undo": "the Undo page",
+}
 
 STYLE = (
     f"<style>{hypertext.STYLE}{Path(__file__).with_name('parts.css').read_text('utf-8')}</style>"
@@ -94,7 +100,15 @@ def attempt() -> Iterator[None]:
     try:
         yield
     except PairjuryError as error:
-        say(str(error), "bad")
+        say(error.worded(_in_pages), "bad")
+
+
+def _in_pages(fix: Fix) -> str:
+    if not isinstance(fix, Command):
+        return f"“{fix.name.replace('_', ' ').capitalize()}”"
+    if fix.name == "undo" and fix.argument:
+        return f"Undo on action {fix.argument}"
+    return _PLACES.get(fix.name, f"`pairjury {fix.name}`")
 
 
 def done(message: str) -> None:

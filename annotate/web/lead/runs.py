@@ -6,8 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from analysis.wording import counted, listed
-from annotate.study import browsing
-from annotate.study.runs import record
 from annotate.web.lead import call_reader, parts
 from annotate.web.lead.context import Lead
 
@@ -15,8 +13,7 @@ MOST_LISTED = 500
 
 
 def page(lead: Lead) -> None:
-    with lead.study.database.read() as db:
-        runs = record.runs(db)
+    runs = lead.reader.runs()
     if runs.empty:
         parts.say("No judge has run yet.", "large")
         st.markdown(
@@ -36,8 +33,7 @@ def page(lead: Lead) -> None:
     about = named[title]
     if pd.notna(about["id"]):
         _about(lead, about)
-    with lead.study.database.read() as db:
-        calls = record.calls(db, about, failures=failures, prompt=prompt)
+    calls = lead.reader.calls(about, failures=failures, prompt=prompt)
     if calls.empty:
         parts.say("No call fits.")
         return
@@ -61,8 +57,7 @@ def _overview(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _about(lead: Lead, about: dict[Any, Any]) -> None:
-    with lead.study.database.read() as db:
-        totals, served = record.totals(db, int(about["id"])), record.served(db, int(about["id"]))
+    totals, served = lead.reader.totals(int(about["id"]))
     rows = {
         "Outcome": totals["outcome"],
         "Attempts": totals["attempts"],
@@ -84,7 +79,7 @@ def _chosen(lead: Lead, calls: pd.DataFrame, key: str) -> dict[Any, Any]:
     more = f" The first {MOST_LISTED} are listed." * (len(calls) > MOST_LISTED)
     parts.say(f"{counted(len(calls), 'call')}.{more} Tick one to read it below.", "quiet")
     # Stored order is alphabetical by model, and would name them.
-    calls = calls.assign(order=browsing.scramble(lead.study, calls["item"].tolist()))
+    calls = calls.assign(order=lead.reader.scramble(calls["item"].tolist()))
     shown = calls.sort_values(["prompt_id", "order"]).head(MOST_LISTED)
     items = shown["item"].tolist()
 

@@ -8,8 +8,8 @@ import pytest
 
 from analysis import simulate
 from analysis.simulate import Judge
-from annotate.study import demo, settings
-from tests.annotate.study.runs.support import configure
+from annotate import Study
+from tests.annotate.services.runs.support import configure
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import says, verdict
 from tests.support import better, fill, load
@@ -41,7 +41,7 @@ def write(tmp_path):
 
 @pytest.fixture(scope="module")
 def demo_folder(tmp_path_factory):
-    return demo.build(tmp_path_factory.mktemp("audit") / "demo").folder
+    return Study.demo(tmp_path_factory.mktemp("audit") / "demo").folder
 
 
 def test_the_demo_opens_with_its_planted_biases_and_ends_with_provenance(cli, demo_folder):
@@ -130,11 +130,11 @@ def test_a_study_is_held_to_its_own_rule_and_discloses_a_late_one(cli, study):
     load(study, declared(), rows, answers.assign(words=50, correct=correct))
     where = "--study", study.folder
     assert "[gate]" in cli("gate", *where, "--smallest-effect", 0.5, code=1).err
-    settings.change(study.settings_path, {"gate": {"smallest_effect": 0.5}})
+    study.configure(gate={"smallest_effect": 0.5})
     out = cli("gate", *where).out
     assert "after judging began" in out
     assert "Repeatable harmful verdicts" in out
-    settings.change(study.settings_path, {"gate": {"max_harmful_errors": 0}})
+    study.configure(gate={"max_harmful_errors": 0})
     cli("gate", *where, code=4)
 
 
@@ -206,7 +206,7 @@ def test_runs_made_here_bring_their_probes_and_fingerprints(cli, any_study, api)
     api.reply = lambda request: says(verdict(better(*request.answers).upper()))
     cli("judge", *where)
     cli("probe", "recognition", *where)
-    settings.change(study.settings_path, {"judging": {"rubric": "Prefer the kinder one."}})
+    study.configure(judging={"rubric": "Prefer the kinder one."})
     api.reply = lambda request: says(verdict("A"), system_fingerprint="fp_2")
     cli("judge", *where)
 

@@ -76,11 +76,10 @@ def test_serving_annotators_and_help_import_no_statistics(study):
 import sys, annotate.cli
 assert "sqlalchemy" not in sys.modules
 import annotate.web.server
-from annotate.study.labelling import exchange
-from annotate.study import people
 study = annotate.Study.open({str(study.folder)!r})
-member = people.sign_in(study, people.invite(study, "p"))
-assert exchange.exchange(study, member, exchange.Request(opening=True))["pairs"]
+from annotate.model.card import Request
+member = study.sign_in(study.invite("p").rpartition("/")[2])
+assert study.exchange(member, Request(opening=True))["pairs"]
 assert not {{"pandas", "alembic", "scipy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -17,8 +17,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotate.errors import PairjuryError
 from annotate.formats import limits, reading
+from annotate.model.errors import PairjuryError
+from tests.support import read_table
 
 EXAMPLES = Path(__file__).parents[3] / "data" / "examples"
 HEADER = "prompt_id,model_a,model_b,winner,annotator"
@@ -95,10 +96,10 @@ SAVED = {
 
 @pytest.mark.parametrize("table", ["labels", "judgments", "responses"])
 def test_a_file_saved_differently_gives_the_same_table(table):
-    clean = reading.read("clean.csv", as_csv(grid(table)))
+    clean = read_table("clean.csv", as_csv(grid(table)))
     assert (clean.kind, len(clean.rows)) == (table, 8)
     for name, save in SAVED.items():
-        found = reading.read(name, save(grid(table)))
+        found = read_table(name, save(grid(table)))
         assert found.rows.reset_index(drop=True).equals(clean.rows.reset_index(drop=True)), name
         assert found.sha256 == clean.sha256, name
 
@@ -111,12 +112,12 @@ def answers(texts):
 def test_answers_stay_exact(name):
     texts = ["NA", "null", "007", "true", "", "  lead", "1.50", "'=1", 'a\r\n"b"\n\u2028', "\0x"]
     texts.append("long line\n" * 20_000)
-    assert reading.read(name, SAVED[name](answers(texts))).rows["response"].tolist() == texts
+    assert read_table(name, SAVED[name](answers(texts))).rows["response"].tolist() == texts
 
 
 @given(st.lists(st.text(), min_size=1, max_size=4))
 def test_utf8_is_never_taken_for_a_code_page(texts):
-    assert reading.read("a.csv", as_csv(answers(texts))).rows["response"].tolist() == texts
+    assert read_table("a.csv", as_csv(answers(texts))).rows["response"].tolist() == texts
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_utf8_is_never_taken_for_a_code_page(texts):
     ],
 )
 def test_windows_code_pages(encoding, text):
-    table = reading.read("a.csv", as_csv(answers([text]), encoding))
+    table = read_table("a.csv", as_csv(answers([text]), encoding))
     assert table.rows["response"].tolist() == [text]
     assert encoding in table.notes[0]
 
@@ -144,7 +145,7 @@ def test_another_code_page_can_be_named():
 
 def test_json_numbers_and_booleans_are_answers_as_written():
     lines = [f'{{"prompt":"Q","model":"m{v}","response":{v}}}' for v in ("1.50", "true", "7")]
-    found = reading.read("a.jsonl", "\n".join(lines).encode())
+    found = read_table("a.jsonl", "\n".join(lines).encode())
     assert found.rows["response"].tolist() == ["1.50", "true", "7"]
 
 
@@ -182,19 +183,19 @@ def test_each_sheet_is_a_table_and_others_are_counted():
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(name, content, said):
     with pytest.raises(PairjuryError, match=f"^{name}: .*{said}"):
-        reading.read(name, content if isinstance(content, bytes) else content.encode())
+        read_table(name, content if isinstance(content, bytes) else content.encode())
 
 
 def test_a_gzip_file_that_understates_its_size_is_measured(monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 10_000)
     with pytest.raises(PairjuryError, match="over the limit"):
-        reading.read("a.csv.gz", gzip.compress(b"x" * 20_000) + gzip.compress(b"x"))
+        read_table("a.csv.gz", gzip.compress(b"x" * 20_000) + gzip.compress(b"x"))
 
 
 CAPPED = """
 import resource, sys
 from pathlib import Path
-from annotate.errors import PairjuryError
+from annotate.model.errors import PairjuryError
 from annotate.formats import reading
 resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
 for path in sorted(Path(sys.argv[1]).iterdir()):
@@ -239,7 +240,7 @@ def test_a_hidden_sheet_is_named_and_left_out():
     content = edited(
         as_xlsx(now=now, old=old), lambda b: setattr(b["old"], "sheet_state", "hidden")
     )
-    table = reading.read("votes.xlsx", content)
+    table = read_table("votes.xlsx", content)
     assert table.rows["winner"].tolist() == ["a"]
     assert "Left out the hidden sheet old." in table.notes
 
@@ -250,13 +251,13 @@ def test_a_vote_that_is_two_rows_high_is_one_vote():
             book["votes"].merge_cells(f"{column}2:{column}3")
 
     rows = [HEADER.split(",")[:4], [1, "x", "y", "a"], [], [2, "x", "y", "b"]]
-    assert len(reading.read("votes.xlsx", edited(as_xlsx(votes=rows), heighten)).rows) == 2
+    assert len(read_table("votes.xlsx", edited(as_xlsx(votes=rows), heighten)).rows) == 2
 
 
 def test_a_formula_without_its_value_is_no_empty_answer():
     content = as_xlsx(answers=[["prompt", "model", "response"], ["Q", "x", "=1+1"]])
     with pytest.raises(PairjuryError, match="cell C2 holds a formula that was never worked out"):
-        reading.read("answers.xlsx", content)
+        read_table("answers.xlsx", content)
 
 
 def test_parquet_with_raw_bytes_and_nested_categories_in_several_groups():
@@ -264,7 +265,7 @@ def test_parquet_with_raw_bytes_and_nested_categories_in_several_groups():
     cells = {"prompt": list("PQR"), "model": ["m"] * 3, "response": [b"caf\xc3\xa9"] * 3}
     file = io.BytesIO()
     pq.write_table(pa.table(cells | {"hash": [b"\xff"] * 3, "about": kinds}), file, 2)
-    table = reading.read("answers.parquet", file.getvalue())
+    table = read_table("answers.parquet", file.getvalue())
     assert table.rows["response"].tolist() == ["café"] * 3
     assert "Left out, as they hold bytes that are no text: hash." in table.notes
 
@@ -272,4 +273,4 @@ def test_parquet_with_raw_bytes_and_nested_categories_in_several_groups():
 @pytest.mark.parametrize("packed", [bz2.compress(b"a"), lzma.compress(b"a")], ids=["bz2", "xz"])
 def test_other_packings_are_named(packed):
     with pytest.raises(PairjuryError, match="Unpack it, or use gzip"):
-        reading.read("votes", packed)
+        read_table("votes", packed)

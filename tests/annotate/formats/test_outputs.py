@@ -7,14 +7,12 @@ import pandas as pd
 import pytest
 
 from annotate import Study
-from annotate.errors import PairjuryError
 from annotate.formats import exports, reading
-from annotate.study import importing
-from annotate.study.storage.database import run
-from tests.annotate.study.runs.support import configure
+from annotate.model.errors import PairjuryError
+from tests.annotate.services.runs.support import configure
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import says
-from tests.support import fill
+from tests.support import fill, imported, read_table, sql
 
 PREFERENCES = "prompt,chosen,rejected\nWhich?,'-v' is verbose,'=' assigns\n"
 MODELS = "model,family,lineage,revision,decoding\nm,f,,'-rc1',\n"
@@ -87,32 +85,31 @@ def test_the_other_readers_files_are_kept(study, api, cli, command, text):  # no
 @pytest.mark.parametrize("how", ["uploaded", "moved", "released"])
 def test_where_only_its_name_is_known(study, cli, how):
     if how == "uploaded":
-        importing.store(study, [reading.read("Data.csv", PREFERENCES.encode())])
+        imported(study, [read_table("Data.csv", PREFERENCES.encode())])
     else:
         study.import_files(written("in/Data.csv", PREFERENCES))
         Path("in").rename("elsewhere")
     if how == "released":
-        with study.database.write() as db:
-            run(db, "UPDATE source SET name = 'in/Data.csv'")
+        sql(study, "UPDATE source SET path_sha256 = ''")
     for name in ("Data.csv", "data.CSV"):
         with pytest.raises(PairjuryError, match="Choose another name"):
             study.export("preferences", written(name, PREFERENCES))
 
 
 def test_our_own_export_is_replaced_unless_it_was_imported(study, cli):
-    importing.store(study, [reading.read("j.csv", JUDGMENTS.encode())])
+    imported(study, [read_table("j.csv", JUDGMENTS.encode())])
     for _ in range(2):
         study.export("judgments", "j.csv")
     other = Study.create("other")
-    importing.store(other, [reading.read("j.csv", Path("j.csv").read_bytes())])
+    imported(other, [read_table("j.csv", Path("j.csv").read_bytes())])
     with pytest.raises(PairjuryError, match="Choose another name"):
         other.export("labels", "j.csv")
 
 
 def test_other_peoples_apostrophes_stay():
-    [row] = reading.read("p.csv", PREFERENCES.encode()).rows.itertuples()
+    [row] = read_table("p.csv", PREFERENCES.encode()).rows.itertuples()
     assert (row.response_a, row.response_b) == ("'-v' is verbose", "'=' assigns")
-    assert reading.read("m.csv", MODELS.encode()).rows["revision"].tolist() == ["'-rc1'"]
+    assert read_table("m.csv", MODELS.encode()).rows["revision"].tolist() == ["'-rc1'"]
 
 
 def test_ours_come_off_but_not_in_rows_that_were_added():
@@ -123,7 +120,7 @@ def test_ours_come_off_but_not_in_rows_that_were_added():
     assert not cells["chosen"].str.match("[=-]").any()
     retitled = cells.rename(columns=str.title).to_csv(index=False).encode()
     for again in (content, retitled, exports.encoded(cells, ".xlsx")):
-        table = reading.read("p", again)
+        table = read_table("p", again)
         assert table.rows["response_a"].tolist() == [*answers, "'-q' is quiet"]
         assert table.tags.empty
 

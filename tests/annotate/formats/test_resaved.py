@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from annotate import Study
-from annotate.errors import PairjuryError
 from annotate.formats import combining, reading
+from annotate.model.errors import PairjuryError
 
 TIMES = pd.to_datetime(
     ["2026-03-14 09:00:37.654321", "2026-03-14 09:02:11.25", "2026-03-14 09:07:59.9"],

@@ -4,15 +4,16 @@ import shlex
 
 import pytest
 
-from annotate.errors import PairjuryError
 from annotate.formats import combining, reading
+from annotate.model.errors import PairjuryError
+from tests.support import read_table
 
 PAIR = "prompt_id,model_a,model_b"
 
 
 def read(text, *maps):
     content = text if isinstance(text, str) else json.dumps(text)
-    return reading.read("file", content.encode(), reading.parse_mapping(maps))
+    return read_table("file", content.encode(), reading.parse_mapping(maps))
 
 
 def cells(table, *names):
@@ -193,7 +194,7 @@ def test_chosen_is_not_side_a_where_the_file_has_sides():
 
 
 def together(kind, *texts):
-    found = [reading.read(f"file{n}", text.encode()) for n, text in enumerate(texts)]
+    found = [read_table(f"file{n}", text.encode()) for n, text in enumerate(texts)]
     return combining.combined(found, kind)
 
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 import analysis
 from analysis import orientation
-from annotate.errors import PairjuryError
 from annotate.formats import conversations, exports, reading
-from annotate.study import exporting, importing
+from annotate.model.errors import PairjuryError
+from tests.support import imported, read_table
 
 
 def read(records):
-    return reading.read("file.json", json.dumps(records).encode())
+    return read_table("file.json", json.dumps(records).encode())
 
 
 def raw(path):
@@ -28,7 +28,7 @@ def wins(rows):
 
 def test_fastchat(public, study):
     folder = public / "formats" / "fastchat"
-    report = importing.store(study, reading.read_files(sorted(folder.glob("*.jsonl"))))
+    report = imported(study, reading.read_files(sorted(folder.glob("*.jsonl"))))
     assert [file.new for file in report] == [160, 160, 160, 150]
     games = raw(folder / "gpt-4_pair.jsonl")
     named = [g.get(w, w) for g in games for w in (g["g1_winner"], g["g2_winner"])]
@@ -55,7 +55,7 @@ def test_alpaca_eval(public, study):
     found = reading.read_files(sorted((public / "formats" / "alpaca-eval").iterdir()))
     assert wins(found[0].rows) == {"vicuna-13b": 27, "text_davinci_003": 13, "tie": 2}
     assert wins(found[1].rows) == {"gpt4_1106_preview": 40, "tie": 2}
-    assert [file.new for file in importing.store(study, found)] == [40, 42, 42]
+    assert [file.new for file in imported(study, found)] == [40, 42, 42]
     assert not study.judgments()["order_known"].any()
     estimates = analysis.audit(study.judgments()).estimates
     assert estimates.loc[estimates["measure"] == "first_slot_rate", "estimate"].isna().all()
@@ -73,7 +73,7 @@ def test_pandalm(public, study):
     path = public / "pandalm" / "testset-v1.json"
     with pytest.raises(PairjuryError, match="--map 0=tie --map 1=a --map 2=b"):
         reading.read_files([path])
-    importing.store(study, reading.read_files([path], {"1": "a", "2": "b", "0": "tie"}))
+    imported(study, reading.read_files([path], {"1": "a", "2": "b", "0": "tie"}))
     assert len(study.labels()) == 2997
     consensus = analysis.agreement(study.labels(), False).consensus
     assert Counter(consensus["winner"]) == {"a": 422, "b": 472, "tie": 105}
@@ -136,7 +136,7 @@ def test_label_studio_asks_which_of_two_pairwise_controls_is_the_vote():
     tasks = [{"id": 1, "data": data, "annotations": [{"completed_by": 1, "result": result}]}]
     with pytest.raises(PairjuryError, match="overall, shorter hold verdicts"):
         read(tasks)
-    table = reading.read("file.json", json.dumps(tasks).encode(), {"overall": "winner"})
+    table = read_table("file.json", json.dumps(tasks).encode(), {"overall": "winner"})
     assert table.rows[["prompt_id", "winner"]].to_numpy().tolist() == [["1", "a"]]
 
 
@@ -149,7 +149,7 @@ def test_arena_votes_that_were_not_blind_are_counted_and_left_out():
 
 def test_conversations_in_parquet_with_several_row_groups():
     votes = pd.DataFrame([BATTLE | CHATS | {"question_id": n} for n in range(5)])
-    rows = reading.read("votes.parquet", votes.to_parquet(row_group_size=2)).rows
+    rows = read_table("votes.parquet", votes.to_parquet(row_group_size=2)).rows
     assert rows["response_b"].tolist() == ["B"] * 5
 
 
@@ -168,8 +168,8 @@ def test_a_model_may_answer_twice_or_meet_itself(study):
     assert any("one model on both sides" in note and "1." in note for note in table.notes)
     with pytest.raises(PairjuryError, match=r"no rows to read\. Left out rows with one model"):
         read([BATTLE | CHATS | same])
-    importing.store(study, [table])
-    found = exporting.table(study.results(), "labels", texts=True)
+    imported(study, [table])
+    found = study.table("labels", texts=True)
     assert sorted(found["response_b"]) == ["B", "B", "B", "regenerated"]
 
 
@@ -202,7 +202,7 @@ def test_arena_hard_answers_share_a_prompt_whatever_their_system_prompt(study):
     said = chat("Q", {"thought": "Hm.", "answer": "A"})
     rows = [("x", said), ("y", system + said)]
     table = read([{"uid": "u", "ans_id": m, "model": m, "messages": s} for m, s in rows])
-    importing.store(study, [table])
+    imported(study, [table])
     found = study.responses()[["prompt_id", "prompt", "response"]].to_numpy().tolist()
     assert found == [["u", "Q", "A"]] * 2
 
@@ -210,21 +210,21 @@ def test_arena_hard_answers_share_a_prompt_whatever_their_system_prompt(study):
 def test_lists_in_pythons_notation_are_named_as_the_cause():
     saved = pd.DataFrame([BATTLE | CHATS]).to_csv(index=False).encode()
     with pytest.raises(PairjuryError, match="A list in a cell must be JSON"):
-        reading.read("file.csv", saved)
+        read_table("file.csv", saved)
 
 
 @pytest.mark.parametrize("suffix", exports.SUFFIXES)
 def test_preferences_over_several_turns_alternate_and_import_back(study, suffix):
     table = read([BATTLE | CHATS | {"turn": 2}])
-    importing.store(study, [table])
-    rows = exporting.table(study.results(), "preferences")
+    imported(study, [table])
+    rows = study.table("preferences")
     [(prompt, chosen, rejected)] = rows.to_numpy()
     assert prompt == chat("Q")
     assert (prompt + chosen, prompt + rejected) == (
         CHATS["conversation_b"],
         CHATS["conversation_a"],
     )
-    back = reading.read("p" + suffix, exports.encoded(rows, suffix)).rows
+    back = read_table("p" + suffix, exports.encoded(rows, suffix)).rows
     texts = back[["prompt", "response_b", "response_a"]].to_numpy().tolist()
     assert texts == table.rows[["prompt", "response_a", "response_b"]].to_numpy().tolist()
 
@@ -294,7 +294,7 @@ def test_label_studio_flat_exports_of_chosen_and_rejected():
     cells = {k: json.dumps(v, separators=",:") if type(v) is list else v for k, v in row.items()}
     for name, text in [("a.json", json.dumps([row])), ("a.csv", pd.DataFrame([cells]).to_csv())]:
         with pytest.raises(PairjuryError, match="--map chosen=response_a"):
-            reading.read(name, text.encode())
+            read_table(name, text.encode())
         sides = {"chosen": "response_a", "rejected": "response_b"}
-        rows = reading.read(name, text.encode(), sides).rows
+        rows = read_table(name, text.encode(), sides).rows
         assert rows[["winner", "confidence", "response_b"]].iloc[0].tolist() == ["b", 4, "B"]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotate.model.messages import MASK
 from annotate.render.markup import MAX_CHARACTERS, highlight, maths, render
-from annotate.study.masking import MASK
 
 
 def shown(text):

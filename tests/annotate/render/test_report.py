@@ -10,19 +10,21 @@ from hypothesis import strategies as st
 
 from analysis import simulate
 from analysis.simulate import Judge
-from annotate.formats import exports, reading
+from annotate.formats import exports
+from annotate.model.audits import Asked
 from annotate.render import plots
 from annotate.render.blocks import Card, Case, Heat, Items, Point
 from annotate.render.measures import MEASURES
-from annotate.study.audits.evidence import Asked, Evidence
-from annotate.study.audits.reports import Report
+from annotate.services.audits import files
+from annotate.services.audits.reports import Report
+from tests.support import read_table
 
 HOSTILE = '<img src=x onerror="window.hit=1"></style><script>window.hit=1</script> **&amp;'
 
 
 def report(*frames, **asked):
-    found = [reading.read(f"{n}.jsonl", exports.encoded(f, ".jsonl")) for n, f in enumerate(frames)]
-    return Report(Evidence.of_files(found), Asked(**asked))
+    found = [read_table(f"{n}.jsonl", exports.encoded(f, ".jsonl")) for n, f in enumerate(frames)]
+    return Report(files.evidence(found), Asked(**asked))
 
 
 def blocks(made, kind):

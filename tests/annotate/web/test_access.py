@@ -14,8 +14,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from annotate import Study
-from annotate.study import people
-from annotate.study.exporting import EXPORTS
+from annotate.model.results import EXPORTS
 from annotate.web.access import Guard, Sessions
 from annotate.web.lead.navigation import _PAGES
 from annotate.web.limits import RateLimit
@@ -59,7 +58,7 @@ def client(server, role):
         cookie = http.get(f"/join/{person.token}").headers["set-cookie"]
         assert re.search("HttpOnly.*SameSite=lax", cookie)
     if role == "revoked":
-        people.revoke(server.study, role)
+        server.study.revoke(role)
     return http, person
 
 
@@ -77,7 +76,7 @@ def test_every_route(server, role):
 def test_every_page(server, visit, role):
     page = visit(server.url if role == "stranger" else server.invite(role, lead=role == "lead"))
     if role == "revoked":
-        people.revoke(server.study, role)
+        server.study.revoke(role)
     frames = []
     page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: frames.append(frame)))
     for title in _PAGES:
@@ -97,7 +96,7 @@ def test_revoking_stops_an_open_card_and_an_open_lead_page(server, visit):
     card = Card(visit(server.invite("leaving")))
     lead = visit(server.invite("leaving", lead=True))
     drawn(lead)
-    people.revoke(server.study, "leaving")
+    server.study.revoke("leaving")
     card.label()
     expect(card.page.get_by_text("You are signed out")).to_be_visible()
     lead.get_by_role("link", name="Agreement").click()

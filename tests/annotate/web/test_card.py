@@ -5,8 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotate.study import editing
-from annotate.study.design import sampling
 from tests.support import FAMILIES, Card, Person, answers, better, fill, load, quality, until
 
 HOSTILE = (
@@ -150,8 +148,8 @@ def test_reloads_tabs_a_held_key_and_a_kill_lose_double_and_misplace_nothing(stu
 def test_hostile_text_does_nothing_and_fetches_nothing(study, serve, visit):
     rows = answers(1).assign(prompt=HOSTILE, topic=HOSTILE, prompt_id=HOSTILE)
     load(study, rows.assign(response=rows["response"] + HOSTILE, model=rows["model"] + HOSTILE))
-    editing.change_settings(study, {"instructions": HOSTILE})
-    sampling.draw(study, 3, by=["topic"], labels_per_pair=2)
+    study.configure(instructions=HOSTILE)
+    study.sample(3, by=["topic"], labels_per_pair=2)
     Person(study, HOSTILE).work(2, note=HOSTILE)
     Person(study, HOSTILE).work(1, "flag", note=HOSTILE)
     server, requests = serve(study), []
@@ -236,7 +234,7 @@ def test_time_with_the_tab_hidden_is_not_counted(study, serve, visit):
 def test_on_a_phone_long_answers_leave_the_controls_in_reach(study, serve, visit):
     long = "A long **answer** with $x^2$.\n\n" * 150 + "x" * 300
     load(study, answers(1, list(FAMILIES)[:2]).assign(response=[f"{long} up", f"{long} down"]))
-    sampling.draw(study, 1)
+    study.sample(1)
     page = visit(serve(study).invite("p"), viewport={"width": 360, "height": 640}, has_touch=True)
     page.get_by_role("button", name="Continue").tap()
     Card(page, begin=False).read()
@@ -258,7 +256,7 @@ def test_the_practice_round_explains_each_pair(study, serve, visit):
     first, second, _ = FAMILIES
     practice = {"prompt_id": "zqid0", "model_a": first, "model_b": second, "expected": "b"}
     load(study, answers(2), [practice | {"purpose": "practice", "explanation": "Its number."}])
-    sampling.draw(study, 2)
+    study.sample(2)
     card = Card(visit(serve(study).invite("p")))
     expect(card.page.get_by_text("Practice round")).to_be_visible()
     card.label()

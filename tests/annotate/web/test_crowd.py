@@ -2,13 +2,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from annotate.errors import PairjuryError
-from annotate.study import crowds, people
-from annotate.study.labelling import review
-from annotate.study.payments import payments
+from annotate.model.errors import PairjuryError
 from tests.support import FAMILIES, Card, Person, fill, load
 
-TERMS = crowds.Terms("We keep **your labels**.", "C0DE", most_people=2, most_labels=2)
+TERMS = "We keep **your labels**."
 
 
 def test_a_participant_consents_practises_resumes_and_gets_the_code(
@@ -18,12 +15,12 @@ def test_a_participant_consents_practises_resumes_and_gets_the_code(
     practice = {"prompt_id": "zqid0", "model_a": first, "model_b": second, "expected": "b"}
     load(fill(study), [practice | {"purpose": "practice"}])
     server = serve(study)
-    (tmp_path / "consent.md").write_text(TERMS.consent)
+    (tmp_path / "consent.md").write_text(TERMS)
     terms = ["--consent", "consent.md", "--code", "C0DE", "--people", 2, "--labels", 2]
     opened = cli("crowd", "open", *terms, "--study", study.folder, "--url", server.url)
     link = opened.out.splitlines()[-1] + "?PROLIFIC_PID=abc123&STUDY_ID=9"
     assert "your labels" in httpx.get(link, trust_env=False).text  # a link preview joins nobody
-    assert payments(study.results()).empty
+    assert study.table("payments").empty
 
     page = visit(link)
     page.get_by_role("button", name="I agree").click()
@@ -40,25 +37,25 @@ def test_a_participant_consents_practises_resumes_and_gets_the_code(
     expect(page.locator(".code")).to_contain_text("C0DE")
 
     expect(visit(link).get_by_text("has already started")).to_be_visible()
-    [paid] = payments(study.results()).to_dict("records")
+    [paid] = study.table("payments").to_dict("records")
     assert (paid["participant_id"], paid["labels"], paid["practice_accuracy"]) == ("abc123", 3, 1)
 
 
 def test_an_id_gives_no_invited_account_and_the_places_run_out(any_study):
     lead = Person(fill(any_study), "lead", lead=True)
-    token = crowds.open_link(any_study, TERMS)
-    joined = people.sign_in(any_study, crowds.join(any_study, token, "lead", "secret"))
-    assert people.sign_in(any_study, crowds.join(any_study, token, "lead", "secret")) == joined
+    token = any_study.open_crowd(TERMS, "C0DE", people=2, labels=2).rpartition("/")[2]
+    joined = any_study.sign_in(any_study.join_crowd(token, "lead", "secret"))
+    assert any_study.sign_in(any_study.join_crowd(token, "lead", "secret")) == joined
     assert (joined.lead, joined.id == lead.member.id) == (False, False)
     for participant, complaint in (("lead", "already started"), ("", "lacks"), ("<b>", "lacks")):
         with pytest.raises(PairjuryError, match=complaint):
-            crowds.join(any_study, token, participant, "another")
-    crowds.join(any_study, token, "second", "secret")
+            any_study.join_crowd(token, participant, "another")
+    any_study.join_crowd(token, "second", "secret")
     with pytest.raises(PairjuryError, match="all the people"):
-        crowds.join(any_study, token, "third", "secret")
-    crowds.close_links(any_study)
+        any_study.join_crowd(token, "third", "secret")
+    any_study.close_crowds()
     with pytest.raises(PairjuryError, match="closed"):
-        crowds.consent(any_study, token, "third")
+        any_study.crowd_consent(token, "third")
     returning = Person(any_study, "crowd:second")
     assert (returning.work(), returning.reply["code"]) == (2, "C0DE")
 
@@ -67,11 +64,11 @@ def test_erasing_leaves_the_labels_and_no_trace_of_the_name(any_study):
     person = Person(fill(any_study), "zqperson")
     person.work(3, note="Regards, zqperson")
     person.work(1, "skip", note="zqperson is tired")
-    review.overrule(any_study, "zqperson", "exclude", "zqperson asked to leave")
-    alias = people.erase(any_study, "zqperson")
+    any_study.overrule("zqperson", "exclude", "zqperson asked to leave")
+    alias = any_study.erase("zqperson")
     results = any_study.results()
     assert results.labels["annotator"].tolist() == [alias] * 3
     assert results.annotators["excluded"].item()
-    assert people.sign_in(any_study, person.token) is None
+    assert any_study.sign_in(person.token) is None
     any_study.back_up()
     assert not any(b"zqperson" in file.read_bytes() for file in any_study.folder.iterdir())

@@ -10,7 +10,7 @@ from tests.support import Card, fill
 
 
 def on_postgres(study):
-    return study.database.engine.name == "postgresql"
+    return study.store.engine.name == "postgresql"
 
 
 def test_kills_and_a_database_restart_lose_and_double_nothing(any_study, serve, request):

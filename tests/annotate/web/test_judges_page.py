@@ -3,20 +3,19 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.study import browsing, demo
-from annotate.study.audits import disagreements
-from annotate.study.storage.database import run
-from tests.support import drawn
+from annotate import Study
+from annotate.services.audits import disagreements
+from tests.support import drawn, sql
 
 
 @pytest.fixture(scope="module")
 def shown(tmp_path_factory):
-    return demo.build(tmp_path_factory.mktemp("judges") / "demo")
+    return Study.demo(tmp_path_factory.mktemp("judges") / "demo")
 
 
 def cases(study, *, blind):
     results = study.results()
-    return disagreements.of_study(study, results.evidence, results.audit(), blind=blind)
+    return disagreements.of_study(results, study.audit(), blind=blind)
 
 
 def test_a_case_is_on_the_pairs_pages_sides_and_named_only_once_settled(shown):
@@ -27,20 +26,18 @@ def test_a_case_is_on_the_pairs_pages_sides_and_named_only_once_settled(shown):
     answers = results.responses.set_index("shown")["model"]
     for pair, case in named.items():
         (_, a), (_, b) = case.texts[-2:]
-        assert a == browsing.texts(shown, pair)["a"]["raw"]
+        assert a == shown.reader().texts(pair)["a"]["raw"]
         assert case.title.endswith(f"A is {answers[a]}, B is {answers[b]}")
         chosen = a if case.why.startswith("People chose A") else b
         about = results.pairs.loc[pair]
         assert answers[chosen] == about[f"model_{about['winner']}"]
 
     pair = next(iter(named))
-    with shown.database.write() as db:
-        run(db, "UPDATE pair SET disputed = 'flagged' WHERE id = :pair", pair=pair)
+    sql(shown, "UPDATE pair SET disputed = 'flagged' WHERE id = :pair", pair=pair)
     assert pair not in cases(shown, blind=True) | cases(shown, blind=False)
 
-    with shown.database.write() as db:
-        run(db, "UPDATE pair SET disputed = NULL WHERE id = :pair", pair=pair)
-        run(db, "UPDATE pair SET wanted = 1 WHERE id = :pair", pair=pair)
+    sql(shown, "UPDATE pair SET disputed = NULL WHERE id = :pair", pair=pair)
+    sql(shown, "INSERT INTO demand VALUES (:pair, 'sample', 1, 0)", pair=pair)
     assert " is " not in cases(shown, blind=False)[pair].title
 
 

@@ -6,8 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from analysis import simulate
 from annotate import Study
-from annotate.study import demo, people
-from tests.support import FAMILIES, Person, fill, load
+from tests.support import FAMILIES, Person, fill, load, token_for
 
 PAGES = ("Overview", "Agreement", "Annotators", "Pairs", "Judges", "Export")
 STEPS = ("1 · Files", "2 · Families", "3 · Instructions", "4 · Rules", "5 · Sample", "6 · People")
@@ -25,7 +24,7 @@ def script(study, member, title):
 
 
 def draw(study, title, **state):
-    member = people.sign_in(study, people.invite(study, "lead", lead=True))
+    member = study.sign_in(token_for(study, "lead", lead=True))
     app = AppTest.from_function(script, args=(study, member, title), default_timeout=120)
     for name, value in (state | {"arrived": True}).items():
         app.session_state[name] = value
@@ -85,7 +84,7 @@ def test_every_page_draws(study, shape):
 
 @pytest.fixture(scope="module")
 def demo_study(tmp_path_factory):
-    return demo.build(tmp_path_factory.mktemp("demo"))
+    return Study.demo(tmp_path_factory.mktemp("demo"))
 
 
 def test_the_demo_fills_the_pages(demo_study):

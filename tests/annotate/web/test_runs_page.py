@@ -2,9 +2,7 @@
 
 import re
 
-from annotate.study import browsing
-from annotate.study.runs import record
-from tests.annotate.study.runs.support import configure, read
+from tests.annotate.services.runs.support import configure
 from tests.annotate.web.test_lead_pages import checked, draw, words
 from tests.judging.conftest import api  # noqa: F401
 from tests.judging.model_server import fairly, says
@@ -23,12 +21,12 @@ def test_a_verdict_stands_on_the_readers_sides_beside_the_humans(study, api, cli
     configure(study, api)
     api.reply = lambda request: fairly(request) if request.number else says("<b>No.</b>")
     cli("judge", "--study", study.folder)
-    [about] = read(study, record.runs).to_dict("records")
-    calls = read(study, lambda db: record.calls(db, about, failures=False, prompt=""))
+    [about] = study.reader().runs().to_dict("records")
+    calls = study.reader().calls(about, failures=False, prompt="")
     labelled = 0
     for call in calls.dropna(subset="winner").to_dict("records"):
         page = words(draw(study, "Runs", call=call["item"]))
-        texts = browsing.texts(study, call["pair_id"])
+        texts = study.reader().texts(call["pair_id"])
         side = better(texts["a"]["raw"], texts["b"]["raw"]).upper()
         assert f"judy chose Answer {side} below" in page
         assert re.search(rf">{side}</td><td[^>]*>{7 if call['winner'] == 'a' else 4}<", page)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from annotate.study import editing
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -30,7 +29,7 @@ def step(lead: Lead) -> str | None:
                 )
         if st.form_submit_button("Save the families", type="primary"):
             with parts.attempt():
-                editing.declare_families(lead.study, chosen, lead.member.id)
+                lead.study.declare_families(chosen)
                 st.session_state["advance"] = True
                 parts.done("The families are saved.")
     return "saving"

@@ -1,20 +1,18 @@
 """Upload files, see how they were understood, and import them."""
 
-import io
 from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotate.formats import containers, reading
-from annotate.study import importing
-from annotate.study.importing.labels import Repeats
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
 PREVIEW_CHARACTERS = 90
-_REPEATS: dict[Repeats | None, str] = {
+_REPEATS: dict[Literal["same", "new"] | None, str] = {
     None: "Ask me",
     "same": "They are the stored votes",
     "new": "They are further votes",
@@ -60,12 +58,12 @@ def step(lead: Lead) -> str | None:
     with parts.attempt():
         found = _read(uploads, maps, encoding)
         if st.session_state.get("import"):
-            report = importing.store(lead.study, found, repeats=repeats)
+            report = lead.study.import_files(*found, repeats=repeats)
             st.session_state["uploads"] = round_ + 1
             del st.session_state["read"]
-            st.session_state["advance"] = any(file.table == "responses" for file in report)
-            parts.done(f"Imported {sum(file.new + file.replaced for file in report):,} rows.")
-        _preview(found, importing.store(lead.study, found, repeats=repeats, dry_run=True))
+            st.session_state["advance"] = "responses" in set(report["table"])
+            parts.done(f"Imported {report[['new', 'replaced']].sum(axis=None):,} rows.")
+        _preview(found, lead.study.import_files(*found, repeats=repeats, dry_run=True))
         st.button("Import", type="primary", key="import")
     return "importing"
 
@@ -75,30 +73,23 @@ def _read(uploads: Sequence[UploadedFile], maps: str, encoding: str) -> list[rea
     asked = [upload.file_id for upload in uploads], maps, encoding
     if st.session_state.get("read", [None])[0] != asked:
         mapping = reading.parse_mapping(reading.typed_entries(maps))
-        st.session_state["read"] = (
-            asked,
-            [
-                table
-                for upload in uploads
-                for table in reading.read_sheets(
-                    upload.name, io.BytesIO(upload.getvalue()), mapping, encoding.strip() or None
-                )
-            ],
-        )
+        found = reading.read_files(uploads, mapping, encoding.strip() or None)
+        st.session_state["read"] = asked, found
     return list(st.session_state["read"][1])
 
 
-def _preview(found: list[reading.Table], report: list[importing.Imported]) -> None:
-    for file in report:
-        tags = f" Tags: {', '.join(file.tags)}." * bool(file.tags)
-        parts.say(
-            f"{file.file} ({file.format}) holds {file.table}, not yet imported: {file.new:,} new, "
-            f"{file.present:,} already there, {file.replaced:,} replacing others.{tags}",
-            "info",
+def _preview(found: list[reading.Table], report: pd.DataFrame) -> None:
+    for file in report.to_dict("records"):
+        tags = f" Tags: {', '.join(file['tags'])}." if file["tags"] else ""
+        counts = (
+            "{file} ({format}) holds {table}, not yet imported: {new:,} new, {present:,} already "
+            "there, {replaced:,} replacing others."
         )
-        table = next(t for t in found if (t.name, t.kind) == (file.file, file.table))
-        parts.table(table.preview(PREVIEW_CHARACTERS))
-        parts.notes(file.notes)
-        if file.masked:
-            parts.say(f"Answers that name their maker, masked for raters: {len(file.masked):,}")
-            parts.table(pd.DataFrame(file.masked).set_axis(["Prompt", "Model", "As shown"], axis=1))
+        parts.say(counts.format_map(file) + tags, "info")
+        for table in found:
+            if (table.name, table.kind) == (file["file"], file["table"]):
+                parts.table(table.preview(PREVIEW_CHARACTERS))
+        parts.notes(file["notes"])
+        if masked := file["masked"]:
+            parts.say(f"Answers that name their maker, masked for raters: {len(masked):,}")
+            parts.table(pd.DataFrame(masked).set_axis(["Prompt", "Model", "As shown"], axis=1))

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from annotate.study import editing
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -15,12 +14,12 @@ def step(lead: Lead) -> str | None:
             height=260,
         )
         if st.form_submit_button("Save the instructions", type="primary"):
-            editing.change_settings(lead.study, {"instructions": text}, lead.member.id)
-            named = editing.names_in_instructions(lead.study, lead.results.models)
+            lead.study.configure(instructions=text)
+            named = lead.study.results().names_in_instructions()
             st.session_state["advance"] = not named
             parts.done(
                 "The instructions are saved. Annotators see them when they next load the page."
             )
-    if named := editing.names_in_instructions(lead.study, lead.results.models):
+    if named := lead.study.results().names_in_instructions():
         parts.say(f"The instructions name {', '.join(named)}. Annotators will read that.", "bad")
     return "saving"

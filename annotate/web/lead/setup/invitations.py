@@ -6,7 +6,6 @@ from urllib.parse import urljoin, urlsplit
 import pandas as pd
 import streamlit as st
 
-from annotate.study import crowds, people
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -26,7 +25,7 @@ def step(lead: Lead) -> None:
         ]
         name = st.selectbox("Revoke the links of", active, index=None, placeholder="Choose someone")
         if st.button("Revoke", disabled=name is None) and name:
-            people.revoke(lead.study, name)
+            lead.study.revoke(name)
             parts.done(f"The links of {name} no longer work. Their labels are kept.")
     with st.expander("An open link, for a crowd platform"):
         _crowd(lead)
@@ -47,7 +46,7 @@ def _crowd(lead: Lead) -> None:
     with st.form("crowd", border=False):
         consent = st.text_area("What participants consent to, in Markdown")
         first, second, third = st.columns(3)
-        terms = crowds.Terms(
+        terms = (
             consent,
             first.text_input("Completion code"),
             second.number_input("Most people", 1, 100_000, 30),
@@ -55,14 +54,12 @@ def _crowd(lead: Lead) -> None:
         )
         if st.form_submit_button("Make an open link"):
             with parts.attempt():
-                st.session_state["open link"] = crowds.link(
-                    _base(), crowds.open_link(lead.study, terms)
-                )
+                st.session_state["open link"] = lead.study.open_crowd(*terms, url=_base())
     if link := st.session_state.get("open link"):
         st.code(link, language=None, wrap_lines=True)
         st.caption("The platform must add `?PROLIFIC_PID=`, `?workerId=` or `?id=` and the id.")
     if lead.progress.counts["open_links"] and st.button("Close the open links"):
-        crowds.close_links(lead.study)
+        lead.study.close_crowds()
         st.session_state.pop("open link", None)
         parts.done("Nobody else can join. Those who have joined can finish.")
 
@@ -74,7 +71,7 @@ def _erase(lead: Lead) -> None:
     ]
     name = st.selectbox("Whose identity", names, index=None, placeholder="Choose someone")
     if st.button("Erase for good", disabled=name is None) and name:
-        alias = people.erase(lead.study, name, lead.member.id)
+        alias = lead.study.erase(name)
         parts.done(f"They are now {alias}. Earlier exports and backups still hold the name.")
 
 

@@ -5,9 +5,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from analysis.wording import counted
-from annotate.study import editing
-from annotate.study.labelling import gold
-from annotate.study.settings import Method
+from annotate.model.settings import Method
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -30,7 +28,7 @@ _SCREENING = {
 def step(lead: Lead) -> str:
     st.markdown(
         "The defaults suit most studies. Settle these before labelling: later changes to the "
-        "screening or the method are disclosed with the results."
+        "screening or the consensus are disclosed with the results."
     )
     settings = lead.study.settings
     with st.form("rules", border=False):
@@ -57,8 +55,7 @@ def step(lead: Lead) -> str:
             st.subheader("Screening")
             screening = _shares(_SCREENING, settings.screening.model_dump())
         if st.form_submit_button("Save the rules", type="primary"):
-            changes = {"consensus": consensus, "quality": quality, "screening": screening}
-            editing.change_settings(lead.study, changes, lead.member.id)
+            lead.study.configure(consensus=consensus, quality=quality, screening=screening)
             st.session_state["advance"] = True
             parts.done("The rules are saved.")
     _gold(lead)
@@ -80,7 +77,7 @@ def _gold(lead: Lead) -> None:
         "To add some, upload a file with `prompt_id`, `model_a`, `model_b` and `expected` (and "
         "`purpose` and `explanation` for practice), or promote unanimous ones under Pairs."
     )
-    clear = gold.clearest(lead.results.pairs)
+    clear = lead.results.clearest()
     if clear and st.button(f"Promote the {counted(len(clear), 'clearest unanimous pair')} to gold"):
-        gold.promote(lead.study, dict.fromkeys(clear), "gold", lead.member.id)
+        lead.study.promote(dict.fromkeys(clear))
         parts.done(f"Promoted {counted(len(clear), 'pair')} to gold.")

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from annotate.model.results import MOST_CANDIDATES
 from annotate.render import summaries
-from annotate.study.design import budget, sampling
 from annotate.web.lead import parts
 from annotate.web.lead.context import Lead
 
@@ -29,7 +29,7 @@ def step(lead: Lead) -> str | None:
         points = st.number_input(
             "Wanted interval on a win rate, ± points", 0.5, 25.0, 5.0, 0.5, "%g"
         )
-        planned = budget.plan(lead.results, points / 100, annotators=annotators)
+        planned = lead.results.plan(points / 100, annotators=annotators)
         parts.table(summaries.designs(planned.designs))
         if planned.shortfall:
             parts.say(planned.shortfall, "info")
@@ -43,7 +43,7 @@ def step(lead: Lead) -> str | None:
 
 
 def _draw(lead: Lead) -> int:
-    pairs = st.number_input("Pairs", 1, sampling.MAX_CANDIDATES, 200, 50)
+    pairs = st.number_input("Pairs", 1, MOST_CANDIDATES, 200, 50)
     annotators = st.number_input("Annotators", 1, 10_000, 3)
     full = st.radio("Design", list(_DESIGNS), captions=list(_DESIGNS.values())) == "Full overlap"
     usual = min(annotators, lead.study.settings.design.labels_per_pair)
@@ -53,12 +53,14 @@ def _draw(lead: Lead) -> int:
     # A new button after each draw, so that the second half of a double click finds none.
     if st.button("Draw", type="primary", key=f"draw {lead.progress.counts['sampled_pairs']}"):
         with parts.attempt():
-            if full:
-                drawn = sampling.draw(lead.study, pairs, by=by, labels_per_pair=each, seed=seed)
-            else:
-                drawn = budget.draw_economically(
-                    lead.study, pairs, annotators=annotators, by=by, seed=seed
-                )
+            drawn = lead.study.sample(
+                pairs,
+                by,
+                labels_per_pair=each,
+                design="full" if full else "economical",
+                annotators=annotators,
+                seed=seed,
+            )
             st.session_state["drawn"] = drawn
             parts.done(" ".join([drawn.summary, *drawn.notes]))
     return annotators

@@ -1,0 +1,1 @@
+"""The typed vocabulary and the settings. Nothing here reads or writes anything."""

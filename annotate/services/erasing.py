@@ -1,0 +1,142 @@
+"""Erase a person's name for good. Their labels stay, under a random one."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+lazy import pandas as pd
+
+from annotate.model.vocabulary import DecisionKind
+from annotate.services import membership
+from annotate.store import decisions, erasure, identity, people, staging
+from annotate.store.database import Store, Transaction
+lazy from annotate.formats import identities
+lazy from annotate.formats.reading import Table
+lazy from annotate.store import catalogue, labels
+
+_PERSONAL = re.compile(
+    r"(?:^|_)(?:ip|e?mail|session|user(?:name)?|annotator|rater|worker|voter|participant)(?:_|$)"
+)
+
+
+def erase(store: Store, name: str) -> str:
+    """Returns the name that they now have."""
+    alias = f"erased-{secrets.token_hex(4)}"
+    with store.work_lock():
+        with store.read() as db:
+            persons = people.ids(db, name.strip()) or membership.ids(db, name)
+            names = {name.strip(), *erasure.earlier_names(db, persons)}
+            names -= set(people.names(db)) - {name.strip()}
+            mention = _mention(names)
+            texts = [
+                (place, row, mention.sub(alias, text))
+                for place, row, text in erasure.texts(db)
+                if mention.search(text)
+            ]
+            personal = personal_tags(catalogue.tags(db), labels.history(db))
+            tags = [
+                tag.id
+                for tag in erasure.tags(db, persons)
+                if _is_theirs(tag.name, tag.value, tag.theirs, personal, mention)
+            ]
+            hashes = set(_hashes(db, names))
+
+        def finish(db: Transaction) -> None:
+            people.revoke(db, persons)
+            erasure.anonymise(db, persons, alias, hashes)
+            decisions.record(db, DecisionKind.ERASED, "erased", person_id=persons[0])
+
+        # The name itself goes last, so that after a kill the same command finds it and finishes.
+        steps = staging.batches(erasure.rewrite, texts), staging.batches(erasure.delete_tags, tags)
+        staging.in_turns(store, chain(*steps, [finish]))
+        erasure.scrub(store)
+    return alias
+
+
+def personal_tags(tags: pd.DataFrame, votes: pd.DataFrame) -> set[str]:
+    """With one label a prompt, a column about its annotator, such as an address, becomes a tag."""
+    votes = votes[["prompt_id", "annotator"]].dropna()
+    found = set()
+    for name, values in tags.items():
+        people_to_a_value = votes.groupby(votes["prompt_id"].map(values))["annotator"].nunique()
+        if _is_personal(str(name), values) or people_to_a_value.median() == 1:
+            found.add(str(name))
+    return found
+
+
+def _is_personal(name: str, values: Iterable[object]) -> bool:
+    return bool(_PERSONAL.search(name)) or any("@" in str(value) for value in values)
+
+
+def _is_theirs(
+    name: str, value: str, labelled: bool, personal: set[str], mention: re.Pattern[str]
+) -> bool:
+    """A tag such as a topic can go with one annotator by chance, and must not be lost for that."""
+    if labelled and _is_personal(name, [value]):
+        return True
+    return bool(mention.search(value)) and (labelled or name in personal or len(value) > 2)
+
+
+def without_erased(db: Transaction, found: Sequence[Table]) -> list[Table]:
+    """The tables as if they had been imported before the erasures."""
+    if not (erased := erasure.erased(db)):
+        return list(found)
+    present = set(people.names(db))
+    return [_without(db, table, erased, present) for table in found]
+
+
+def _without(db: Transaction, table: Table, erased: dict[str, str], present: set[str]) -> Table:
+    rows = table.rows
+    named = [n for n in rows.get("annotator", pd.Series()).dropna().unique() if n not in present]
+    hashes = dict(zip(named, _hashes(db, named), strict=True))
+    aliases = {name: erased[hashed] for name, hashed in hashes.items() if hashed in erased}
+    table = replace(table, name=_with_aliases(db, table.name, erased, present))
+    if not aliases:
+        return table
+    theirs, mention = rows["annotator"].isin(aliases), _mention(aliases)
+    tags = {}
+    for name in map(str, table.tags):
+        values = rows[name].astype("str")
+        gone = [
+            _is_theirs(name, value, labelled, set(), mention)
+            for value, labelled in zip(values.fillna(""), theirs, strict=True)
+        ]
+        tags[name] = values.mask(pd.Series(gone, values.index))
+    notes = rows["note"].mask(theirs)
+    for name, alias in aliases.items():
+        notes = notes.str.replace(_mention([name]), alias, regex=True)
+    rows = rows.assign(annotator=rows["annotator"].replace(aliases), note=notes, **tags)
+    return replace(table, rows=rows)
+
+
+def _with_aliases(db: Transaction, file: str, erased: dict[str, str], present: set[str]) -> str:
+    """The file's name, in which any few words in a row may be an erased name."""
+    words = list(re.finditer(r"[^\W_]+", file))
+    spans = [(a.start(), b.end()) for n, a in enumerate(words) for b in reversed(words[n : n + 6])]
+    hashes = _hashes(db, [file[start:end] for start, end in spans])
+    for (start, end), hashed in zip(spans, hashes, strict=True):
+        if hashed in erased and file[start:end] not in present:
+            return file[:start] + erased[hashed] + _with_aliases(db, file[end:], erased, present)
+    return file
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", identities.folded(name))
+
+
+def _mention(names: Iterable[str]) -> re.Pattern[str]:
+    """Any of the names, in any case, and with whatever a file's name has between its words."""
+    spelt = [re.findall(r"[^\W_]+", name.removeprefix("crowd:")) or [name] for name in names]
+    either = "|".join(
+        r"[\W_]*".join(map(re.escape, w)) for w in sorted(spelt, key=len, reverse=True)
+    )
+    return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.I)
+
+
+def _hashes(db: Transaction, names: Iterable[str]) -> list[str]:
+    salt = identity.study_id(db)
+    spelt = (" ".join([salt, *(_words(name) or [name])]) for name in names)
+    return [hashlib.sha256(text.encode()).hexdigest() for text in spelt]

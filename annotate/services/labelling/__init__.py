@@ -1,0 +1,1 @@
+"""The queue, hidden checks, screening's effect on both, and adjudication."""

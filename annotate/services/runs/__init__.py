@@ -1,0 +1,1 @@
+"""Calls to models: judging, generating and probing."""

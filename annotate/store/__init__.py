@@ -1,0 +1,1 @@
+"""The database: its tables, every query, transactions, migrations and backups."""

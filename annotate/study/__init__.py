@@ -1,1 +1,0 @@
-"""A study and its rules, which the browser, the command line and Python all share."""

@@ -1,1 +1,0 @@
-"""Calls to models, planned from the study and stored in it: judging, generating and probing."""

@@ -1,1 +1,0 @@
-"""Where a study is kept: its tables, transactions, migrations and backups."""
