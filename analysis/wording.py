@@ -1,5 +1,6 @@
 """Small pieces of the plain sentences that results carry."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import pandas as pd
@@ -33,3 +34,15 @@ def overview(result: object, lines: Iterable[str]) -> str:
 def points(fraction: float) -> str:
     """A difference of rates in percentage points, with its sign."""
     return f"{100 * fraction:+.1f}"
+
+
+def spelling_notes(*columns: pd.Series[str]) -> list[str]:
+    """On names in these columns that differ only in case."""
+    alike = defaultdict(list)
+    for name in sorted({name for column in columns for name in column.dropna().unique()}):
+        alike[name.casefold()].append(name)
+    return [
+        f"{' and '.join(names)} differ only in case, and count apart. If they are one, rename one."
+        for names in alike.values()
+        if len(names) > 1
+    ]

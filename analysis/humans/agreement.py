@@ -16,7 +16,7 @@ from analysis.humans.tastes import over_annotators
 from analysis.humans.team import Team, human_win_rates, team_notes, team_of
 from analysis.humans.votes import standing_votes
 from analysis.slices import slices, variant_notes
-from analysis.wording import counted, listed, overview
+from analysis.wording import counted, listed, overview, spelling_notes
 
 # Alpha this far under AC1 means that one outcome dominates, not that people disagree.
 _PARADOX_GAP = 0.4
@@ -77,7 +77,7 @@ def agreement(
     rows = pd.concat([estimates.EMPTY, *parts], ignore_index=True)
     table = estimates.table(parts)
     notes = [*team_notes(team), *_notes(team, table), *variant_notes(team.pairs)]
-    notes += clusters.notes(sample)
+    notes += clusters.notes(sample) + spelling_notes(sample["model_a"], sample["model_b"])
     return Agreement(
         estimates=table,
         annotators=team.annotators,

@@ -14,7 +14,7 @@ from analysis.resampling import TINY
 from analysis.slices import original
 from analysis.strength import bt_strength
 from analysis.win_rates import win_rates
-from analysis.wording import SHOWN_NAMES, counted, listed
+from analysis.wording import SHOWN_NAMES, counted, listed, spelling_notes
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,8 @@ def human_win_rates(sample: pd.DataFrame) -> list[pd.DataFrame]:
 
 def team_notes(team: Team) -> list[str]:
     """What a reader must know about whose labels count, and how."""
-    notes = []
     people = team.annotators
+    notes = spelling_notes(people["annotator"])
     if simulated := team.votes["simulated"].sum():
         notes.append(f"Simulated, not made by people: {counted(simulated, 'label')}.")
     if len(team.labels) > len(team.votes) and (replaced := (~standing(team.labels)).sum()):

@@ -27,7 +27,7 @@ from analysis.judges.rubric import rubric_findings, rubric_overlap
 from analysis.judges.verified import verified_findings
 from analysis.resampling import SEED, divide
 from analysis.slices import slices, variant_notes
-from analysis.wording import counted, listed, overview
+from analysis.wording import counted, listed, overview, spelling_notes
 
 _FINDINGS = ["judge", "question", "finding", "sentence", "advice"]
 _SILENT = "Every call to this judge failed.", "Read its failed replies, and run it again."
@@ -106,6 +106,8 @@ def audit(
         curve = estimates.nullable(curve[robustness.SPECIFICATIONS])
     rows = estimates.table(parts)
     notes = [*_notes(inputs, reconcile), *_unmatched(judgments, team.labels)]
+    sides = [rows[model] for rows in (judgments, team.labels) for model in ("model_a", "model_b")]
+    notes += spelling_notes(*sides) + spelling_notes(judgments["judge"])
     return Audit(
         estimates=rows,
         findings=found,

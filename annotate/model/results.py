@@ -1,5 +1,8 @@
 """What a study's methods return."""
 
+# Or the dataclasses would load pandas, to look at their fields' types.
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypedDict

@@ -11,7 +11,9 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 lazy import filelock
+lazy import numpy as np
 lazy import pandas as pd
+lazy from numpy.typing import NDArray
 
 from annotate.model.errors import DatabaseError, PairjuryError
 from annotate.store.tables import Row, table_of
@@ -56,18 +58,26 @@ class Transaction:
         """Straight from the driver, past SQLAlchemy's work on each row, and typed by the query."""
         result = self.run(query, **values)
         assert result.cursor
-        rows = pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))
-        columns = zip(rows.items(), query.selected_columns, strict=True)
-        return rows.astype({name: _dtype(column.type, cells) for (name, cells), column in columns})
+        cells = pd.DataFrame(result.cursor.fetchall(), columns=list(result.keys()), dtype=object)
+        columns = zip(result.keys(), cells.to_numpy().T, query.selected_columns, strict=True)
+        return pd.DataFrame(
+            {name: _typed(values, c.type) for name, values, c in columns}, copy=False
+        )
 
 
-def _dtype(kind: sa.types.TypeEngine[Any], cells: pd.Series[Any]) -> Any:
+def _typed(cells: NDArray[np.object_], kind: sa.types.TypeEngine[Any]) -> Any:
+    assert not isinstance(kind, sa.types.NullType)
+    if isinstance(kind, sa.Float):
+        return cells.astype(float)
+    if not isinstance(kind, sa.Boolean | sa.Integer):
+        return pd.array(cells, "str")
+    missing = pd.isna(cells)
+    filled = np.where(missing, 0, cells) if missing.any() else cells
     if isinstance(kind, sa.Boolean):
-        return "boolean" if cells.hasnans else bool
-    if isinstance(kind, sa.Integer):
-        return "Int64" if cells.hasnans else int
-    assert not isinstance(kind, sa.types.NullType), cells.name
-    return float if isinstance(kind, sa.Float) else "str"
+        values = filled.astype(bool)
+        return pd.arrays.BooleanArray(values, missing) if missing.any() else values
+    values = filled.astype(np.int64)
+    return pd.arrays.IntegerArray(values, missing) if missing.any() else values
 
 
 class Store:

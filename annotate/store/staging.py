@@ -32,9 +32,11 @@ def in_turns(store: Store, steps: Iterable[Step]) -> None:
         with store.write() as db:
             began = time.monotonic()
             labelling = db.value(_LEASED, now=time.time())
-            while step is not None and time.monotonic() - began < HOLD_SECONDS:
+            while step is not None:
                 step(db)
                 step = next(waiting, None)
+                if time.monotonic() - began > HOLD_SECONDS:
+                    break
         if step is not None:
             time.sleep(time.monotonic() - began if labelling else LEAST_REST)
 

@@ -45,7 +45,8 @@ def run(
     with store.work_lock():
         with store.read() as db:
             plan = _Plan(db, repeats)
-            report = [plan.add(table) for table in plan.with_known_names(ordered)]
+            ordered = plan.with_known_names(ordered)
+            report = [plan.add(table) for table in ordered]
         if plan.needed and not dry_run:
             summary = listed(table.file_name for table in ordered)
             publishing.publish(store, settings, plan.changes, ActionKind.IMPORT, summary)

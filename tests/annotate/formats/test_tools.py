@@ -260,9 +260,11 @@ def test_a_tool_call_is_an_answer_without_its_providers_id():
 
 @given(st.lists(st.sampled_from(["A", "", "\n\n---\n\n**Turn 1**\n\nB"]), min_size=1, max_size=4))
 def test_joined_turns_come_apart_again(answers):
-    asked = chat("Q") * len(answers)
+    asked = conversations.messages(chat("Q") * len(answers))
     prompt, rest = conversations.alternating(asked, conversations.replies(answers))
-    assert prompt + rest == chat(*(text for answer in answers for text in ("Q", answer)))
+    assert conversations.written(prompt + rest) == chat(
+        *(text for answer in answers for text in ("Q", answer))
+    )
 
 
 def annotated(data, *results):

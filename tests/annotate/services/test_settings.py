@@ -3,6 +3,8 @@ import pytest
 from analysis import ScreeningRules
 from annotate import Study
 from annotate.model.errors import PairjuryError
+from annotate.model.settings import Settings
+from annotate.services import settings_file
 from tests.support import Person, fill
 
 
@@ -40,6 +42,24 @@ def test_labels_are_saved_while_the_settings_are_half_typed(study):
     assert person.work(2) == 2
     study.settings_path.write_text(good)
     assert len(study.labels()) == 2
+
+
+def test_the_template_states_the_defaults():
+    assert settings_file.load(settings_file.TEMPLATE) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"instructions": "Prefer brevity."}, "instructions was changed after"),
+        ({"consensus": {"tiebreak": True}}, "consensus.tiebreak was changed from False to True"),
+        ({"consensus": {"low_confidence": 3}}, "low_confidence was changed from 2.0 to 3.0"),
+    ],
+)
+def test_what_annotators_are_asked_is_disclosed_too(study, change, said):
+    Person(fill(study), "p").work(1)
+    study.configure(**change)
+    assert said in " ".join(study.agreement().notes)
 
 
 def test_only_rule_changes_after_the_first_label_are_disclosed(study):
