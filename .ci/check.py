@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 STEPS = [
-    "python -m pip install --quiet --editable .[dev]",
+    "python -m pip install --quiet --editable .[dev,mixed]",
     "ruff check",
     "ruff format --check",
     "mypy",

@@ -12,9 +12,9 @@ from annotate.model.arguments import checked, several
 from annotate.model.audits import Asked, Drift, Gated
 from annotate.model.errors import Option, about
 from annotate.model.results import USUAL_PICK, Budget, Picked
-from annotate.services.audits import comparing, files, gating, picking
-from annotate.services.audits.reports import Report
-from annotate.services.sampling import budget
+lazy from annotate.services.audits import comparing, files, gating, picking
+lazy from annotate.services.audits.reports import Report
+lazy from annotate.services.sampling import budget
 
 type Names = str | Sequence[str]
 

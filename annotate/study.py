@@ -4,6 +4,7 @@ Services are imported lazily: a server with only annotators never needs pandas.
 """
 
 import copy
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -122,6 +123,8 @@ class Study:
     @checked
     def demo(cls, folder: str | Path = "pairjury-demo") -> Self:
         """Open the demo study, which is built if it is not there."""
+        if os.environ.get(URL_VARIABLE):
+            raise PairjuryError(f"Unset {URL_VARIABLE}: simulated labels have no place there.")
         if not (_absolute(folder) / folders.SETTINGS).exists():
             demo.build(_absolute(folder))
             cls.open(folder).review()

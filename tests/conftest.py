@@ -1,6 +1,4 @@
-import os
 import sys
-import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from annotate import Study
 from annotate.cli import main
 from annotate.store.database import URL_VARIABLE
+from tests.needs import lacking
 from tests.postgres import Postgres, binaries
 from tests.support import Server, launch
 
@@ -19,19 +18,13 @@ settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
 
 
-def lacking(message):
-    if os.environ.get("CI"):
-        pytest.fail(message)
-    warnings.warn(message, stacklevel=1)
-    pytest.skip(message)
-
-
 @pytest.fixture(scope="session")
 def public():
     """Public labels and verdicts, which are other people's and so not in this repository."""
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the public data sets are not beside this checkout")
+        skip = lacking if folder.parent.is_dir() else pytest.skip
+        skip("the public data sets are not beside this checkout")
     return folder
 
 

@@ -1,5 +1,8 @@
 """What a run is, and how its calls are numbered."""
 
+# Or the dataclass would load pydantic, to look at its fields' types.
+from __future__ import annotations
+
 import hashlib
 import json
 from dataclasses import dataclass

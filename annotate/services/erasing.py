@@ -9,6 +9,7 @@ from itertools import chain
 
 lazy import pandas as pd
 
+from annotate.model.card import CROWD_PREFIX
 from annotate.model.vocabulary import DecisionKind
 from annotate.services import membership
 from annotate.store import decisions, erasure, identity, people, staging
@@ -17,6 +18,7 @@ lazy from annotate.formats import identities
 lazy from annotate.formats.reading import Table
 lazy from annotate.store import catalogue, labels
 
+_SHORTEST_IN_PROSE = 3  # a name such as "a" or "12" is also a word
 _PERSONAL = re.compile(
     r"(?:^|_)(?:ip|e?mail|session|user(?:name)?|annotator|rater|worker|voter|participant)(?:_|$)"
 )
@@ -30,17 +32,18 @@ def erase(store: Store, name: str) -> str:
             persons = people.ids(db, name.strip()) or membership.ids(db, name)
             names = {name.strip(), *erasure.earlier_names(db, persons)}
             names -= set(people.names(db)) - {name.strip()}
-            mention = _mention(names)
+            anywhere, in_prose = _mention(names), _mention(names, _SHORTEST_IN_PROSE)
             texts = [
-                (place, row, mention.sub(alias, text))
+                (place, row, changed)
                 for place, row, text in erasure.texts(db)
-                if mention.search(text)
+                if text
+                != (changed := (in_prose if place in erasure.PROSE else anywhere).sub(alias, text))
             ]
             personal = personal_tags(catalogue.tags(db), labels.history(db))
             tags = [
                 tag.id
                 for tag in erasure.tags(db, persons)
-                if _is_theirs(tag.name, tag.value, tag.theirs, personal, mention)
+                if _is_theirs(tag.name, tag.value, tag.theirs, tag.name in personal, in_prose)
             ]
             hashes = set(_hashes(db, names))
 
@@ -72,12 +75,12 @@ def _is_personal(name: str, values: Iterable[object]) -> bool:
 
 
 def _is_theirs(
-    name: str, value: str, labelled: bool, personal: set[str], mention: re.Pattern[str]
+    name: str, value: str, labelled: bool, personal: bool, mention: re.Pattern[str]
 ) -> bool:
     """A tag such as a topic can go with one annotator by chance, and must not be lost for that."""
     if labelled and _is_personal(name, [value]):
         return True
-    return bool(mention.search(value)) and (labelled or name in personal or len(value) > 2)
+    return bool(mention.search(value) if personal else mention.fullmatch(value))
 
 
 def without_erased(db: Transaction, found: Sequence[Table]) -> list[Table]:
@@ -96,18 +99,18 @@ def _without(db: Transaction, table: Table, erased: dict[str, str], present: set
     table = replace(table, name=_with_aliases(db, table.name, erased, present))
     if not aliases:
         return table
-    theirs, mention = rows["annotator"].isin(aliases), _mention(aliases)
+    theirs, mention = rows["annotator"].isin(aliases), _mention(aliases, _SHORTEST_IN_PROSE)
     tags = {}
     for name in map(str, table.tags):
         values = rows[name].astype("str")
         gone = [
-            _is_theirs(name, value, labelled, set(), mention)
+            _is_theirs(name, value, labelled, labelled, mention)
             for value, labelled in zip(values.fillna(""), theirs, strict=True)
         ]
         tags[name] = values.mask(pd.Series(gone, values.index))
     notes = rows["note"].mask(theirs)
     for name, alias in aliases.items():
-        notes = notes.str.replace(_mention([name]), alias, regex=True)
+        notes = notes.str.replace(_mention([name], _SHORTEST_IN_PROSE), alias, regex=True)
     rows = rows.assign(annotator=rows["annotator"].replace(aliases), note=notes, **tags)
     return replace(table, rows=rows)
 
@@ -127,12 +130,14 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", identities.folded(name))
 
 
-def _mention(names: Iterable[str]) -> re.Pattern[str]:
+def _mention(names: Iterable[str], shortest: int = 1) -> re.Pattern[str]:
     """Any of the names, in any case, and with whatever a file's name has between its words."""
-    spelt = [re.findall(r"[^\W_]+", name.removeprefix("crowd:")) or [name] for name in names]
-    either = "|".join(
-        r"[\W_]*".join(map(re.escape, w)) for w in sorted(spelt, key=len, reverse=True)
-    )
+    spelt = [re.findall(r"[^\W_]+", name.removeprefix(CROWD_PREFIX)) or [name] for name in names]
+    long_enough = [
+        words for words in spelt if len("".join(words)) >= shortest or not words[0].isascii()
+    ]
+    patterns = sorted((r"[\W_]*".join(map(re.escape, words)) for words in long_enough), key=len)
+    either = "|".join(reversed(patterns)) or "(?!)"
     return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.I)
 
 

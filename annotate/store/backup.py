@@ -1,10 +1,12 @@
 """A backup is one SQLite file, whichever database it came from: every table, and study.toml."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 lazy import filelock
@@ -14,6 +16,7 @@ from annotate.store import bulk, identity, schema
 from annotate.store.database import Store, Transaction
 
 BATCH = 5000
+_STEPS_TO_A_FLUSH = 100_000
 _DRAFTS = ".pairjury-draft-"
 _BACKUP = sa.Table("backup", sa.MetaData(), sa.Column("settings", sa.LargeBinary, nullable=False))
 
@@ -46,13 +49,23 @@ def snapshot(store: Store, parent: Path) -> Iterator[Store]:
     """A scratch copy of the study as it is at one moment. People can go on labelling meanwhile."""
     with scratch(parent) as folder, closing(Store(folder / "study.db")) as copy:
         if store.path:
-            with store.connection() as connection:
-                connection.execute(sa.text("VACUUM INTO :path"), {"path": str(copy.path)})
+            _copy_file(store, folder / "study.db")
         else:
             stored = str(schema.revision(store))
             with store.read() as source, copy.write() as target:
                 _copy(source, target, stored)
         yield copy
+
+
+def _copy_file(store: Store, path: Path) -> None:
+    """Flushed as it grows: flushing it all at the end would hold up the labels' own writes."""
+    with store.connection() as connection, path.open("wb") as file:
+        driver: Any = connection.connection.driver_connection
+        driver.set_progress_handler(lambda: os.fsync(file.fileno()), _STEPS_TO_A_FLUSH)
+        try:
+            connection.execute(sa.text("VACUUM INTO :path"), {"path": str(path)})
+        finally:
+            driver.set_progress_handler(None, 0)
 
 
 def write(store: Store, settings: bytes, path: Path) -> None:

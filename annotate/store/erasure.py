@@ -28,15 +28,14 @@ ERASED = "(erased)"
 REWRITTEN_BYTES = 32 * 2**20  # labels would wait too long while a larger file is rewritten
 _CHECKPOINT_SECONDS = 30
 
-# Where people write freely, or a file's name is kept.
-FREE_TEXT = (
-    ACTION.c.summary,
-    SOURCE.c.name,
-    DECISION.c.reason,
-    LABEL.c.note,
-    SKIP.c.reason,
-    GOLD.c.explanation,
-)
+# By a name for each: where a file's or a person's name is kept, and where people write freely.
+NAMES = {"summary": ACTION.c.summary, "file": SOURCE.c.name}
+PROSE = {
+    "decision": DECISION.c.reason,
+    "note": LABEL.c.note,
+    "skip": SKIP.c.reason,
+    "explanation": GOLD.c.explanation,
+}
 
 
 def erased(db: Transaction) -> dict[str, str]:
@@ -59,16 +58,16 @@ def earlier_names(db: Transaction, persons: list[int]) -> set[str]:
     return {name for row in found for name in row}
 
 
-def texts(db: Transaction) -> Iterator[tuple[int, int, str]]:
-    """All free text, with its place in `FREE_TEXT` and its row's id."""
-    for place, column in enumerate(FREE_TEXT):
+def texts(db: Transaction) -> Iterator[tuple[str, int, str]]:
+    """Each text of `NAMES` and `PROSE`, with its place and its row's id."""
+    for place, column in (NAMES | PROSE).items():
         for row_id, text in db.run(sa.select(column.table.c.id, column).where(column > "")):
             yield place, row_id, text
 
 
-def rewrite(db: Transaction, changed: list[tuple[int, int, str]]) -> None:
+def rewrite(db: Transaction, changed: list[tuple[str, int, str]]) -> None:
     for place, row_id, text in changed:
-        column = FREE_TEXT[place]
+        column = (NAMES | PROSE)[place]
         db.run(column.table.update().values({column: text}).where(column.table.c.id == row_id))
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import analysis
 from analysis import simulate
 from analysis.simulate import PAPER_LIKE
 from tests.analysis.helpers import TEAM, row, value
+from tests.needs import lacking
 
 WORDS = ["clear", "accurate", "thus", "well", "indeed", "so", "!", "the"]
 MODELS = simulate.families().assign(lineage=["old", "old", None, None] * 2)
@@ -80,7 +82,8 @@ def test_the_later_steps_equal_statsmodels_on_the_design(audit):
 
 
 def test_the_random_intercept_agrees_with_the_logit(audit):
-    pytest.importorskip("gpboost", reason="needs the extra `mixed`")
+    if not find_spec("gpboost"):
+        lacking("NO GPBOOST: install the extra `mixed`")
     fixed = row(audit, "same_family_coefficient", subject="+ fixed effects")
     mixed = row(audit, "same_family_coefficient", subject="random intercept")
     assert mixed["low"] < fixed["estimate"] < mixed["high"]

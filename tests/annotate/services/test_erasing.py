@@ -73,6 +73,15 @@ def test_the_name_is_gone_and_no_file_brings_it_back(
     assert traces(study, tmp_path) == []
 
 
+def test_a_short_name_spoils_nobody_elses_notes_or_tags(study):
+    fill(study).import_files(pd.DataFrame([{"prompt_id": "zqid0", "grade": "a"}]))
+    Person(study, "a").work()
+    Person(study, "other").work(1, note="A is a mess.")
+    study.erase("a")
+    assert study.labels()["note"].dropna().tolist() == ["A is a mess."]
+    assert study.responses()["grade"].count() == 3
+
+
 def test_a_pseudonymised_log_numbers_everyone_it_is_about(study):
     Person(fill(study), NAME).work(1)
     study.waive_practice(NAME)
