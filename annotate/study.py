@@ -16,7 +16,7 @@ lazy import pandas as pd
 from annotate.model.addresses import checked_url
 from annotate.model.arguments import checked, several
 from annotate.model.card import Request
-from annotate.model.errors import Option, RunInterrupt, RunStoppedError, UsageError
+from annotate.model.errors import Option, PairjuryError, RunInterrupt, RunStoppedError, UsageError
 from annotate.model.results import (
     USUAL_PICK,
     WORKBOOK_DAYS,

@@ -1,8 +1,5 @@
 """What a study's methods return."""
 
-# Or the dataclasses would load pandas, to look at their fields' types.
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypedDict
@@ -11,6 +8,7 @@ lazy import pandas as pd
 
 lazy from analysis.wording import counted
 
+type Frame = pd.DataFrame  # a dataclass looks at its fields' types, which would load pandas
 Step = Literal["import", "sample", "invite", "label", "recruit", "adjudicate", "export"]
 
 EXPORTS = {
@@ -61,7 +59,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Sample:
-    strata: pd.DataFrame  # stratum, available, drawn, probability, short
+    strata: Frame  # stratum, available, drawn, probability, short
     pairs: int
     labels: int
     prompts: int
@@ -78,15 +76,15 @@ class Sample:
 
 @dataclass(frozen=True)
 class Budget:
-    designs: pd.DataFrame
-    questions: pd.DataFrame
+    designs: Frame
+    questions: Frame
     assumptions: tuple[str, ...]
     shortfall: str | None  # where the prompts at hand are too few for every design
 
 
 @dataclass(frozen=True)
 class Picked:
-    pairs: pd.DataFrame
+    pairs: Frame
     summary: str
 
 
@@ -101,14 +99,14 @@ class Change:
     """What an undo or a renaming did or, in a dry run, would do."""
 
     summary: str
-    affected: pd.DataFrame  # what, before, after
+    affected: Frame  # what, before, after
     notes: list[str]
     stored: bool
 
 
 @dataclass(frozen=True)
 class RunSummary:
-    runs: pd.DataFrame  # name, work, run, calls, ok, failed, left, made_now, cost_now
+    runs: Frame  # name, work, run, calls, ok, failed, left, made_now, cost_now
     notes: list[str]
     problems: list[str]  # why calls are left
     capped: bool  # whether the spending cap is among those
@@ -117,7 +115,7 @@ class RunSummary:
 
 @dataclass(frozen=True)
 class RunPreview:
-    runs: pd.DataFrame  # name, work, run, done, calls, input_tokens, output_tokens, cost, most_cost
+    runs: Frame  # name, work, run, done, calls, input_tokens, output_tokens, cost, most_cost
     prompt: str | None  # the first call's, in full
     request: dict[str, object] | None
     notes: list[str]

@@ -1,15 +1,14 @@
 """What a run is, and how its calls are numbered."""
 
-# Or the dataclass would load pydantic, to look at its fields' types.
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-lazy from judging.endpoints import Endpoint
+lazy from judging import endpoints
+
+type Endpoint = endpoints.Endpoint  # so that the dataclass below does not load pydantic
 
 MOST_REPEATS = 1000
 

@@ -35,7 +35,7 @@ def blinded(db: Transaction, sides: Sequence[tuple[int, bool]]) -> list[BlindedP
             a=RenderedText(raw=a, html=render(a)),
             b=RenderedText(raw=b, html=render(b)),
         )
-        for said, a, b in (shown(db, sides) if sides else [])
+        for said, a, b in shown(db, sides)
     ]
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from annotate.model.vocabulary import ActionKind, Named, Purpose
 from annotate.store.conditions import any_row, live, stands
 from annotate.store.database import Record, Transaction
+from annotate.store.pairs import TEXT_IDS
 from annotate.store.tables import (
     ACTION,
     ASSIGNMENT,
@@ -78,31 +79,29 @@ def assignments(db: Transaction, action: int) -> list[str]:
 
 def pairs_affected(db: Transaction, action: int) -> list[int]:
     """Those whose place in the queue may depend on whether the action stands."""
-    texts = _rows_of(RESPONSE_TEXT, action)
     renamed = sa.select(RENAMING.c.row_id).where(
         RENAMING.c.action_id == action, RENAMING.c.kind == Named.ANNOTATOR
     )
-    queries = (
+    dealt = any_row(ASSIGNMENT, ASSIGNMENT.c.pair_id == LABEL.c.pair_id)
+    queries = [
         sa.select(REQUEST.c.pair_id).where(REQUEST.c.action_id == action),
         sa.select(GOLD.c.pair_id).where(GOLD.c.id.in_(_rows_of(GOLD, action))),
         sa.select(LABEL.c.pair_id).where(
             LABEL.c.id.in_(_rows_of(LABEL, action)),
-            (LABEL.c.purpose == Purpose.ADJUDICATION)
-            | any_row(ASSIGNMENT, ASSIGNMENT.c.pair_id == LABEL.c.pair_id),
+            (LABEL.c.purpose == Purpose.ADJUDICATION) | dealt,
         ),
-        sa.select(ASSIGNMENT.c.pair_id).where(
-            ASSIGNMENT.c.person_id.in_(renamed) | ASSIGNMENT.c.id.in_(_answered_by(action))
-        ),
-    )
-    found = {pair for query in queries for pair in db.column(query)}
+        sa.select(ASSIGNMENT.c.pair_id).where(ASSIGNMENT.c.person_id.in_(renamed)),
+        sa.select(ASSIGNMENT.c.pair_id).where(ASSIGNMENT.c.id.in_(_answered_by(action))),
+    ]
     if db.value(sa.select(ACTION.c.kind).where(ACTION.c.id == action)) == ActionKind.IMPORT:
-        tied = sa.or_(
-            PAIR.c.prompt_text_id.in_(_rows_of(PROMPT_TEXT, action)),
-            PAIR.c.first_text_id.in_(texts),
-            PAIR.c.second_text_id.in_(texts),
-        )
-        found.update(db.column(sa.select(PAIR.c.id).where(PAIR.c.first_text_id > 0, tied)))
-    return sorted(found)
+        requested = sa.select(PAIR.c.id).where(PAIR.c.id.in_(sa.select(REQUEST.c.pair_id)))
+        queries += [
+            requested.where(PAIR.c[column].in_(_rows_of(texts, action)))
+            for column, texts in zip(
+                TEXT_IDS, (PROMPT_TEXT, RESPONSE_TEXT, RESPONSE_TEXT), strict=True
+            )
+        ]
+    return sorted({pair for query in queries for pair in db.column(query)})
 
 
 def sharing_prompts(db: Transaction, action: int, after: int) -> int | None:

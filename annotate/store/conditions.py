@@ -4,7 +4,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from annotate.store.tables import ACTION, JUDGMENT, PAIR, PROMPT_TEXT, RESPONSE_TEXT, REUSE
+from annotate.store.tables import (
+    ACTION,
+    JUDGMENT,
+    NO_ACTION,
+    PAIR,
+    PROMPT_TEXT,
+    RESPONSE_TEXT,
+    REUSE,
+)
 
 type Condition = sa.ColumnElement[bool]
 type Column = sa.ColumnElement[Any]
@@ -30,8 +38,10 @@ def count(rows: sa.FromClause, *conditions: Condition) -> sa.ScalarSelect[int]:
 
 
 def stands(rows: sa.FromClause) -> Condition:
-    """The row's own action stands."""
-    return rows.c.action_id.not_in(_WITHDRAWN)
+    """The row's own action stands. Most labels have none, and are spared the look."""
+    return (rows.c.action_id == sa.literal_column(str(NO_ACTION))) | rows.c.action_id.not_in(
+        _WITHDRAWN
+    )
 
 
 def published(rows: sa.FromClause) -> Condition:

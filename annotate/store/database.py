@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,7 +44,7 @@ class Transaction:
             self.connection.execute(statement, rows)
 
     def add(self, table: type[Row], *rows: Mapping[Any, object]) -> None:
-        self.run_many(table_of(table).insert(), rows)
+        self.run_many(_insert(table), rows)
 
     def rows(self, statement: sa.Executable, **values: object) -> list[Record]:
         return list(self.run(statement, **values))
@@ -63,6 +64,25 @@ class Transaction:
         return pd.DataFrame(
             {name: _typed(values, c.type) for name, values, c in columns}, copy=False
         )
+
+
+@cache
+def _insert(table: type[Row]) -> sa.Insert:
+    return table_of(table).insert()
+
+
+class ByIds:
+    """A statement about some ids. For one, as with every label, it is twice as fast as a list."""
+
+    def __init__(self, statement: Any, column: sa.ColumnElement[Any]) -> None:
+        self._one = statement.where(column == sa.bindparam("one_id"))
+        self._many = statement.where(column.in_(sa.bindparam("ids", expanding=True)))
+
+    def run(self, db: Transaction, ids: Sequence[int]) -> sa.CursorResult[*tuple[Any, ...]]:
+        return db.run(self._one, one_id=ids[0]) if len(ids) == 1 else db.run(self._many, ids=ids)
+
+    def rows(self, db: Transaction, ids: Sequence[int]) -> list[Record]:
+        return list(self.run(db, ids))
 
 
 def _typed(cells: NDArray[np.object_], kind: sa.types.TypeEngine[Any]) -> Any:

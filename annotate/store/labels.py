@@ -8,7 +8,7 @@ lazy import pandas as pd
 from annotate.model.vocabulary import VOTES, Purpose
 from annotate.store import gold, pairs
 from annotate.store.conditions import Column, Condition, any_row, in_use, live, published, stands
-from annotate.store.database import Record, Transaction
+from annotate.store.database import ByIds, Record, Transaction
 from annotate.store.tables import ASSIGNMENT, LABEL, PAIR, PERSON, REQUEST, SKIP
 
 _ME = sa.bindparam("me", type_=sa.Integer)
@@ -56,16 +56,15 @@ STANDS = sa.and_(
 WITH_PEOPLE = LABEL.outerjoin(PERSON)
 SKIP_COUNTS = live(SKIP) & in_use(ASSIGNMENT.c.pair_id)
 
-_ON_PAIRS = (
+_ON_PAIRS = ByIds(
     sa.select(*LABEL.c["pair_id", "assignment_id", "swapped", "winner", "confidence", "note"])
     .add_columns(PURPOSE.label("purpose"), STANDS.label("stands"))
     .add_columns(*PERSON.c["name", "excluded", "simulated"])
     .select_from(WITH_PEOPLE)
-    .where(LABEL.c.pair_id.in_(sa.bindparam("pairs", expanding=True)), KEPT)
-    .order_by(LABEL.c.id)
+    .where(KEPT)
+    .order_by(LABEL.c.id),
+    LABEL.c.pair_id,
 )
-_KEY = sa.bindparam("key", type_=sa.String)
-_SENT = sa.select(any_row(LABEL, LABEL.c.key == _KEY) | any_row(SKIP, SKIP.c.key == _KEY))
 _FIRST = (
     sa.select(LABEL, gold.of_pair("explanation", LABEL.c.pair_id).label("explanation"))
     .where(LABEL.c.assignment_id == sa.bindparam("assignment"))
@@ -96,11 +95,7 @@ def any_skips(db: Transaction) -> bool:
 
 def on_pairs(db: Transaction, pair_ids: Sequence[int]) -> list[Record]:
     """The labels that are not withdrawn, oldest first, and whether each `stands`."""
-    return db.rows(_ON_PAIRS, pairs=pair_ids)
-
-
-def was_sent(db: Transaction, key: str) -> bool:
-    return bool(db.value(_SENT, key=key))
+    return _ON_PAIRS.rows(db, pair_ids)
 
 
 def first_on(db: Transaction, assignment: str, purpose: Purpose) -> Record | None:

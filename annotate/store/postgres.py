@@ -30,4 +30,6 @@ def configure(connection: psycopg.Connection[Any], _record: object) -> None:
         connection.adapters.register_loader(name, _Loader)
     # Compiling a query takes longer than any of ours runs.
     connection.execute("SET jit = off")
+    # With less, `IN (SELECT ...)` over many rows is no hash table, but a scan for each row.
+    connection.execute("SET work_mem = '64MB'")
     connection.commit()

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from annotate.model.vocabulary import VOTES, DecisionKind, Purpose
 from annotate.store import bulk, gold, labels, people
 from annotate.store.conditions import any_row, count, in_use, live, lookup, stands
-from annotate.store.database import Record, Transaction
+from annotate.store.database import ByIds, Record, Transaction
 from annotate.store.tables import (
     ASSIGNMENT,
     CROWD,
@@ -29,10 +29,7 @@ type Wanted = tuple[str, int, float]  # purpose, labels, rank
 
 _ME, _PAIR = sa.bindparam("me", type_=sa.Integer), sa.bindparam("pair", type_=sa.Integer)
 _NOW, _UNTIL = sa.bindparam("now", type_=sa.Float), sa.bindparam("until", type_=sa.Float)
-_PAIRS, _MOST = (
-    sa.bindparam("pairs", type_=sa.Integer, expanding=True),
-    sa.bindparam("most", type_=sa.Integer),
-)
+_MOST = sa.bindparam("most", type_=sa.Integer)
 
 _c = ASSIGNMENT.c
 _MINE = _c.person_id == _ME
@@ -47,29 +44,30 @@ _RELEASE = ASSIGNMENT.update().values(expires=None)
 
 # What pairs want
 
-_DEMAND = sa.select(DEMAND).where(DEMAND.c.pair_id.in_(_PAIRS))
-_FORGET = DEMAND.delete().where(DEMAND.c.pair_id.in_(_PAIRS))
-_VOTE_LEASES = (
+_DEMAND = ByIds(sa.select(DEMAND), DEMAND.c.pair_id)
+_FORGET = ByIds(DEMAND.delete(), DEMAND.c.pair_id)
+_VOTE_LEASES = ByIds(
     sa.select(*_c["id", "pair_id", "purpose"])
-    .where(_c.pair_id.in_(_PAIRS), _c.expires.is_not(None), _VOTE)
-    .order_by(_c.expires.desc())
+    .where(_c.expires.is_not(None), _VOTE)
+    .order_by(_c.expires.desc()),
+    _c.pair_id,
 )
 
 
 def demand(db: Transaction, pair_ids: Sequence[int]) -> dict[int, Wanted]:
-    rows = db.rows(_DEMAND, pairs=pair_ids)
+    rows = _DEMAND.rows(db, pair_ids)
     return {row.pair_id: (row.purpose, row.wanted, row.rank) for row in rows}
 
 
 def set_demand(db: Transaction, changed: dict[int, Wanted | None]) -> None:
-    db.run(_FORGET, pairs=list(changed))
+    _FORGET.run(db, list(changed))
     rows = [(pair, *wanted) for pair, wanted in changed.items() if wanted]
     bulk.add_tuples(db, DEMAND.name, DEMAND.c.keys(), rows)
 
 
 def vote_leases(db: Transaction, pair_ids: Sequence[int]) -> list[Record]:
     """The most recently renewed first."""
-    return db.rows(_VOTE_LEASES, pairs=pair_ids)
+    return _VOTE_LEASES.rows(db, pair_ids)
 
 
 def release(db: Transaction, assignments: Sequence[str]) -> None:
@@ -205,8 +203,8 @@ def has_begun(db: Transaction) -> bool:
 # One person's leases
 
 _LEASES = sa.select(ASSIGNMENT).where(_MINE, _HELD, _LABELLING).order_by(_c.position)
-_RENEW = (
-    ASSIGNMENT.update().values(expires=_UNTIL).where(_MINE, _HELD, _c.expires < _UNTIL, _LABELLING)
+_EXTEND = (
+    ASSIGNMENT.update().values(expires=_UNTIL).where(_c.id.in_(sa.bindparam("ids", expanding=True)))
 )
 _LAST_POSITION = sa.select(sa.func.max(_c.position)).where(_MINE, _HELD)
 _LEASE_AGAIN = (
@@ -230,7 +228,11 @@ _PAST_PRACTICE = sa.select(
     any_row(ASSIGNMENT, _MINE_BY_ANY_NAME, _LABELLING, _c.purpose != Purpose.PRACTICE, _HAD)
 )
 _KEYED = sa.select(ASSIGNMENT, gold.of_pair("expected", _c.pair_id).label("expected"))
-_ONE = _KEYED.where(_c.id == sa.bindparam("assignment"), _MINE)
+_THIS = (_c.id == sa.bindparam("assignment"), _MINE)
+_KEY = sa.bindparam("key", type_=sa.String)
+_SENT = any_row(LABEL, LABEL.c.key == _KEY) | any_row(SKIP, SKIP.c.key == _KEY)
+_ONE = sa.select(ASSIGNMENT).where(*_THIS)
+_TO_ANSWER = _KEYED.add_columns(_SENT.label("sent")).where(*_THIS)
 _ANSWER = _RELEASE.values(answered=True).where(_c.id == sa.bindparam("assignment"))
 
 
@@ -239,12 +241,9 @@ def leases(db: Transaction, person: int, now: float) -> list[Record]:
     return db.rows(_LEASES, me=person, now=now)
 
 
-def renew(db: Transaction, person: int, now: float, until: float) -> None:
-    db.run(_RENEW, me=person, now=now, until=until)
-
-
 def extend(db: Transaction, assignments: Sequence[str], until: float) -> None:
-    db.run(ASSIGNMENT.update().values(expires=until).where(_c.id.in_(assignments)))
+    if assignments:
+        db.run(_EXTEND, ids=assignments, until=until)
 
 
 def next_position(db: Transaction, person: int, now: float) -> int:
@@ -275,9 +274,13 @@ def is_past_practice(db: Transaction, person: int, now: float) -> bool:
     return bool(db.value(_PAST_PRACTICE, me=person, now=now))
 
 
-def assignment(db: Transaction, person: int, assignment_id: str | None) -> Record | None:
-    """One of theirs, with its pair's `expected` verdict if that is known."""
+def assignment(db: Transaction, person: int, assignment_id: str) -> Record | None:
     return db.run(_ONE, me=person, assignment=assignment_id).first()
+
+
+def to_answer(db: Transaction, person: int, assignment_id: str, key: str) -> Record | None:
+    """With its pair's `expected` verdict, if any, and whether this key was `sent` before."""
+    return db.run(_TO_ANSWER, me=person, assignment=assignment_id, key=key).first()
 
 
 def assignments(db: Transaction, ids: Sequence[str]) -> dict[str, Record]:

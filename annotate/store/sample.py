@@ -8,30 +8,32 @@ lazy import pandas as pd
 from annotate.model.vocabulary import VOTES, Purpose
 from annotate.store import gold, labels, pairs
 from annotate.store.conditions import Condition, any_row, in_use, live, lookup, published, stands
-from annotate.store.database import Record, Transaction
-from annotate.store.tables import DEMAND, DRAW, GOLD, LABEL, PAIR, REQUEST, RESPONSE
+from annotate.store.database import ByIds, Record, Transaction
+from annotate.store.tables import DEMAND, DRAW, GOLD, JUDGMENT, LABEL, PAIR, REQUEST, RESPONSE
 
 ASKED = stands(REQUEST) & in_use(REQUEST.c.pair_id)
 DRAWN = ASKED & (REQUEST.c.purpose == Purpose.SAMPLE)
-_GOLD = PAIR.c.id.in_(sa.select(GOLD.c.pair_id).where(gold.HOLDS))
-_ASKED_FOR = PAIR.c.id.in_(sa.select(REQUEST.c.pair_id).where(ASKED))
+_GOLD = sa.select(GOLD.c.pair_id).where(gold.HOLDS)
+_ASKED_FOR = sa.select(REQUEST.c.pair_id).where(ASKED)
+_LABELLED = sa.select(LABEL.c.pair_id).where(labels.KEPT)
 
-_REQUESTS = (
+_REQUESTS = ByIds(
     pairs.select(*REQUEST.c["pair_id", "purpose", "labels", "rank"])
     .join(REQUEST, REQUEST.c.pair_id == PAIR.c.id)
-    .where(REQUEST.c.pair_id.in_(sa.bindparam("pairs", expanding=True)), ASKED, pairs.TWO_SIDED)
+    .where(ASKED, pairs.TWO_SIDED)
     .where(~any_row(GOLD, GOLD.c.pair_id == REQUEST.c.pair_id, gold.HOLDS))
-    .order_by(REQUEST.c.action_id)
+    .order_by(REQUEST.c.action_id),
+    REQUEST.c.pair_id,
 )
 
 
-def _labelled(*conditions: Condition) -> Condition:
-    return PAIR.c.id.in_(sa.select(LABEL.c.pair_id).where(labels.KEPT, *conditions))
+def _among(*ids: sa.Select[int]) -> Condition:
+    return PAIR.c.id.in_(sa.union_all(*ids))
 
 
 def requests(db: Transaction, pair_ids: Sequence[int]) -> list[Record]:
     """Those that stand, oldest first. A gold pair has none."""
-    return db.rows(_REQUESTS, pairs=pair_ids)
+    return _REQUESTS.rows(db, pair_ids)
 
 
 def any_drawn(db: Transaction) -> bool:
@@ -67,9 +69,9 @@ def draws(db: Transaction) -> list[Record]:
 
 def drawn_texts(db: Transaction) -> pd.DataFrame:
     """The ids of the texts of each sampled pair, and of each gold pair that is not sampled."""
-    sampled = PAIR.c.id.in_(sa.select(REQUEST.c.pair_id).where(DRAWN))
+    sampled = any_row(REQUEST, REQUEST.c.pair_id == PAIR.c.id, DRAWN)
     texts = sa.select(*PAIR.c[*pairs.TEXT_IDS], sampled.label("sampled"))
-    return db.frame(texts.where(sampled | _GOLD, PAIR.c.first_text_id.is_not(None)))
+    return db.frame(texts.where(_among(sa.select(REQUEST.c.pair_id).where(DRAWN), _GOLD)))
 
 
 def labelled_texts(db: Transaction) -> pd.DataFrame:
@@ -108,12 +110,13 @@ def shared_labels(db: Transaction) -> int:
 
 def with_people(db: Transaction) -> pd.DataFrame:
     """`pairs.ends` of those that people are to label, or have."""
-    return pairs.ends(db, _ASKED_FOR | _labelled(LABEL.c.purpose.in_(VOTES)))
+    return pairs.ends(db, _among(_ASKED_FOR, _LABELLED.where(LABEL.c.purpose.in_(VOTES))))
 
 
 def untouched(db: Transaction) -> pd.DataFrame:
-    """The pairs that can be shown, and that nobody has labelled or been asked for."""
-    return pairs.named(db, ~_ASKED_FOR & ~_GOLD & ~_labelled() & pairs.SHOWABLE)
+    """The judged pairs that can be shown, and that nobody has labelled or been asked for."""
+    free = sa.except_(sa.select(JUDGMENT.c.pair_id), _ASKED_FOR, _GOLD, _LABELLED)
+    return pairs.named(db, PAIR.c.id.in_(free) & pairs.SHOWABLE)
 
 
 def overview(db: Transaction) -> pd.DataFrame:
@@ -122,7 +125,7 @@ def overview(db: Transaction) -> pd.DataFrame:
     wanted = lookup(DEMAND.c.wanted, DEMAND, DEMAND.c.pair_id == PAIR.c.id)
     return pairs.named(
         db,
-        (_ASKED_FOR | _GOLD | _labelled()) & pairs.TWO_SIDED,
+        _among(_ASKED_FOR, _GOLD, _LABELLED) & pairs.TWO_SIDED,
         sa.func.coalesce(planned.scalar_subquery(), 0).label("planned"),
         sa.func.coalesce(wanted.scalar_subquery(), 0).label("wanted"),
         gold.of_pair("purpose", PAIR.c.id).label("gold"),

@@ -17,7 +17,7 @@ REPEAT_GAP = 2 * HISTORY  # a repeat is of a pair at least this far back, so out
 
 def practise(visit: Visit) -> Literal["practising", "passed", "not passed"]:
     """Deal the practice round to a newcomer, or say how it went."""
-    if not gold.any_for(visit.db, Purpose.PRACTICE) or queue.is_past_practice(*visit.who):
+    if queue.is_past_practice(*visit.who) or not gold.any_for(visit.db, Purpose.PRACTICE):
         return "passed"
     unseen = gold.unseen(*visit.who, Purpose.PRACTICE)
     for row in visit.chance.sample(unseen, len(unseen)):

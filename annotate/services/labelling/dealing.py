@@ -17,6 +17,7 @@ MOST_LEASES, FEWEST_LEASES = 12, 8
 # Everyone draws at random from the head of one shuffled queue. So orders differ between people,
 # yet overlap comes early, and an unfinished study is still a random part of its sample.
 WINDOW = 64
+RENEWED_AFTER = 0.01  # of a lease's length, so that quick labels do not each rewrite a dozen rows
 MOST_COUNTED = 6000  # keeps a visit's cost flat in a huge study; the card says "over 5,000"
 
 
@@ -30,13 +31,15 @@ def deal(visit: Visit, showing: str | None) -> Dealt:
     person = people.standing(visit.db, visit.person)
     if person.excluded:
         return Dealt("stopped", [])
-    queue.renew(*visit.who, visit.until)
-    practice = checks.practise(visit)
-    if practice == "not passed":
-        return Dealt("not passed", [])
     held = queue.leases(*visit.who)
-    if practice == "passed" and len(held) < FEWEST_LEASES:
-        _fill(visit, held, showing)
+    stale = visit.until - RENEWED_AFTER * (visit.until - visit.now)
+    queue.extend(visit.db, [row.id for row in held if row.expires < stale], visit.until)
+    if len(held) < FEWEST_LEASES or held[0].purpose == Purpose.PRACTICE:
+        practice = checks.practise(visit)
+        if practice == "not passed":
+            return Dealt("not passed", [])
+        if practice == "passed":
+            _fill(visit, held, showing)
         held = queue.leases(*visit.who)
     if held:
         return Dealt("open", held)

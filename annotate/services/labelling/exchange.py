@@ -1,6 +1,7 @@
 """The card's one conversation with the study: store its outbox, and answer with its next pairs."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -35,9 +36,6 @@ def exchange(store: Store, settings: Settings, member: Member, request: Request)
             state, held = adjudication.deal(visit, opening=request.opening)
         else:
             state, held = dealing.deal(visit, request.showing)
-    # The rest only reads, so others can write meanwhile. Rendering is the slow part.
-    with store.read() as db:
-        visit = Visit(db, settings, member.id, visit.now)
         showing = request.showing and queue.assignment(db, member.id, request.showing)
         shown = [showing] if showing else []
         reply: dict[str, Any] = {
@@ -46,22 +44,29 @@ def exchange(store: Store, settings: Settings, member: Member, request: Request)
             "hand": [row.id for row in held],
             "answered": [row.id for row in shown if row.answered],
             "reveals": {r.id: found for r in [*shown, *held[:1]] if (found := reveal(db, r))},
+            "pairs": {},
         }
-        if request.opening or request.count or len(held) < dealing.FEWEST_LEASES:
-            reply["done"], reply["left"] = (adjudication if adjudicating else dealing).progress(
-                visit
-            )
+    unsent = [row for row in held if row.id not in request.have]
+    counted = request.opening or request.count or len(held) < dealing.FEWEST_LEASES
+    if not unsent and not counted:
+        return reply
+    # The rest only reads, so others can write meanwhile. Rendering is the slow part.
+    with store.read() as db:
+        if counted:
+            desk = adjudication if adjudicating else dealing
+            reply["done"], reply["left"] = desk.progress(replace(visit, db=db))
         if adjudicating and state == "waiting":
             reply["leads"] = sorted(set(people.leads(db)) - {member.name})
         if state in ("finished", "stopped", "not passed"):
             reply["code"] = people.standing(db, member.id).code
-        history = _history(db, member.id) if request.opening and not adjudicating else []
         if request.opening:
+            history = [] if adjudicating else _history(db, member.id)
             reply["instructions"] = render(settings.instructions)
             reply["history"] = [
                 {name: getattr(row, name) for name in _CHANGEABLE} for row in history
             ]
-        reply["pairs"] = _pairs(db, [row for row in held + history if row.id not in request.have])
+            unsent += [row for row in history if row.id not in request.have]
+        reply["pairs"] = _pairs(db, unsent)
     return reply
 
 

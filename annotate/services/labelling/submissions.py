@@ -18,8 +18,10 @@ def store(visit: Visit, submissions: list[Submission], *, lead: bool) -> list[st
     """
     refused, pairs = [], set()
     for submission in submissions:
-        assignment = queue.assignment(visit.db, visit.person, submission.assignment)
-        if assignment and labels.was_sent(visit.db, _key(submission)):
+        assignment = queue.to_answer(
+            visit.db, visit.person, submission.assignment, _key(submission)
+        )
+        if assignment and assignment.sent:
             continue
         if not assignment or not _allowed(visit, submission, assignment, lead):
             refused.append(submission.key)
