@@ -10,13 +10,16 @@ ROOT = Path(__file__).resolve().parents[1]
 TOOLS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 STEPS = [
     "python -m pip install --quiet --editable .[dev,mixed]",
+    "python -m compileall -q analysis annotate judging",  # for the many processes that tests start
     "ruff check",
     "ruff format --check",
     "mypy",
     "lint-imports",
-    "pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile",
+    "pytest --numprocesses=3 --dist=loadfile",
 ]
 
+# The tests' tables are small, and their processes share few cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 if not any(TOOLS.glob("pip*")):
     venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
 for step in STEPS:

@@ -1,13 +1,16 @@
+import gc
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy.engine.default import DefaultDialect
 
 from annotate import Study
-from annotate.cli import main
+from annotate.cli import GARBAGE_EVERY, main
 from annotate.store.database import URL_VARIABLE
 from tests.needs import lacking
 from tests.postgres import Postgres, binaries
@@ -16,6 +19,23 @@ from tests.support import Server, launch
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_process():
+    """Hundreds of studies run the same queries, so they share the compiled ones."""
+    gc.freeze()
+    gc.set_threshold(GARBAGE_EVERY)
+    compiled, create_engine = {}, sa.create_engine
+
+    def sharing(*arguments, **options):
+        return create_engine(*arguments, execution_options={"compiled_cache": compiled}, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sa, "create_engine", sharing)
+        patch.setattr(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other))
+        patch.setattr(DefaultDialect, "__hash__", lambda dialect: hash(type(dialect)))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +62,7 @@ def no_real_database(monkeypatch):
 def postgres():
     if not binaries():
         lacking("NO POSTGRESQL: install its server, version 15 or later")
-    server = Postgres()
+    server = Postgres(flushing=False)
     yield server
     server.remove()
 

@@ -18,7 +18,9 @@ def binaries():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, flushing=True):
+        """Without `flushing` it is quicker, and still survives a crash of the server."""
+        self.flushing = "on" if flushing else "off"
         self.folder = Path(tempfile.mkdtemp(prefix="pairjury-postgres-"))
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
@@ -37,7 +39,7 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.flushing}"
         self._run("pg_ctl", "start", "--wait", "--log", "log", "--options", options)
 
     def crash(self):

@@ -38,8 +38,8 @@ def rename(
             if kind == Named.ANNOTATOR:
                 about: dict[str, object] = {"person_id": rows[0]}
                 late = f"An annotator was {value}{' into another' if merged else ''}"
-                if merged:  # the two may hold the same pair
-                    people.release(db, [row for row in rows if row])
+                if merged:  # either may hold a pair that the other has had
+                    people.release(db, people.ids(db, new))
             else:
                 about, late = {"subject": summary}, f"The {kind} {old} was {value} {joint} {new}"
             decisions.record(

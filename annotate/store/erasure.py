@@ -72,13 +72,13 @@ def rewrite(db: Transaction, changed: list[tuple[str, int, str]]) -> None:
 
 
 def tags(db: Transaction, persons: list[int]) -> list[sa.Row[int, str, str, bool]]:
-    """Every tag's id, name and value, and whether these people labelled its prompt."""
-    prompts = (
-        sa.select(RESPONSE.c.prompt_id)
+    """Every tag's id, name and value, and whether it came in a file with their label."""
+    labelled = (
+        sa.select(RESPONSE.c.prompt_id, LABEL.c.action_id)
         .select_from(LABEL.join(PAIR).join(RESPONSE, RESPONSE.c.id == PAIR.c.first_id))
-        .where(LABEL.c.person_id.in_(persons))
+        .where(LABEL.c.person_id.in_(persons), LABEL.c.assignment_id.is_(None))
     )
-    theirs = TAG.c.prompt_id.in_(prompts).label("theirs")
+    theirs = sa.tuple_(TAG.c.prompt_id, TAG.c.action_id).in_(labelled).label("theirs")
     return list(db.run(sa.select(TAG.c.id, TAG.c.name, TAG.c.value, theirs)))
 
 

@@ -70,8 +70,8 @@ def serve(
     url = url or f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
     study.served_at(url)
     ready(url)
-    upkeep.keep_up(study)
-    server.run([listener])
+    with upkeep.keeping_up(study):
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

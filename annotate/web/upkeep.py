@@ -3,8 +3,8 @@
 import subprocess
 import sys
 import threading
-import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from annotate.model.errors import PairjuryError
 from annotate.study import Study
@@ -12,19 +12,23 @@ from annotate.study import Study
 EVERY_SECONDS = 60
 
 
-def keep_up(study: Study, every: float = EVERY_SECONDS) -> None:
+@contextmanager
+def keeping_up(study: Study, every: float = EVERY_SECONDS) -> Iterator[None]:
     # In a process of its own, the statistics cost the annotators' server neither memory nor turns
     # at the interpreter. -P keeps a user's analysis.py out of it.
-    command = [sys.executable, "-P", "-m", __name__, str(study.folder)]
+    command, ended = [sys.executable, "-P", "-m", __name__, str(study.folder)], threading.Event()
 
     def loop() -> None:
-        while True:
-            time.sleep(every)
+        while not ended.wait(every):
             with suppress(PairjuryError, OSError):
                 if study.needs_review():
                     subprocess.run(command, check=False)
 
     threading.Thread(target=loop, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def test_an_export_keeps_what_the_study_imported(any_study, cli, monkeypatch, ta
     for file in (path, copy, copy):
         cli("import", file, "--study", any_study.folder)
     path.write_text(text + "\n")
-    for name in [*other_names(path, ".csv"), copy]:
+    # Writing to a hard link replaces the link, and leaves the input.
+    for name in [*other_names(path, ".csv")[:-1], copy]:
         cli("export", table, "-o", name, "--study", any_study.folder, code=1)
     for _ in range(2):
         any_study.export(table, "data.csv")

@@ -10,6 +10,7 @@ import pytest
 
 from annotate import Study
 from annotate.model.results import EXPORTS
+from annotate.services import exporting
 from annotate.store import erasure
 from tests.support import FAMILIES, Person, fill
 
@@ -23,7 +24,8 @@ def traces(study, tmp_path):
     places["backup"] = study.back_up(
         tmp_path / f"backup{len(list(tmp_path.iterdir()))}"
     ).read_bytes()
-    places |= {name: study.table(name).to_csv().encode() for name in EXPORTS}
+    results = study.results()
+    places |= {name: exporting.table(results, name).to_csv().encode() for name in EXPORTS}
     places |= {"report": study.report().html(), "actions": study.undo().to_csv().encode()}
     return [place for place, held in places.items() if re.search(rb"(?i)zqanna|zqberg|zq@", held)]
 
@@ -44,11 +46,7 @@ def labels(tmp_path):
     return file
 
 
-@pytest.mark.parametrize("rewritten", [True, False])
-def test_the_name_is_gone_and_no_file_brings_it_back(
-    any_study, labels, tmp_path, rewritten, monkeypatch
-):
-    monkeypatch.setattr(erasure, "REWRITTEN_BYTES", 2**40 if rewritten else 0)
+def test_the_name_is_gone_and_no_file_brings_it_back(any_study, labels, tmp_path):
     study = fill(any_study)
     study.import_files(labels, tmp_path / "j.csv")
     Person(study, "Zqanna Zqbergg").work(2, note="It is me, Zqanna")
@@ -56,7 +54,7 @@ def test_the_name_is_gone_and_no_file_brings_it_back(
     study.waive_practice(NAME)
     study.overrule("other", "keep", f"Vouched for by {NAME}.")
     count = len(study.labels())
-    assert "backup" in traces(study, tmp_path)
+    assert NAME.encode() in study.back_up(tmp_path / "before").read_bytes()
 
     alias = study.erase(NAME)
     assert traces(study, tmp_path) == []
@@ -71,6 +69,13 @@ def test_the_name_is_gone_and_no_file_brings_it_back(
     study.import_files(labels)
     assert len(study.labels()) == count
     assert traces(study, tmp_path) == []
+
+
+def test_a_database_too_large_to_rewrite_keeps_no_trace_either(study, labels, monkeypatch):
+    monkeypatch.setattr(erasure, "REWRITTEN_BYTES", 0)
+    fill(study).import_files(labels)
+    study.erase(NAME)
+    assert not any(b"Zqanna" in file.read_bytes() for file in study.folder.glob("study.db*"))
 
 
 def test_a_short_name_spoils_nobody_elses_notes_or_tags(study):

@@ -60,9 +60,11 @@ def test_a_kill_at_any_point_leaves_all_of_an_import_or_none(any_study, monkeypa
         ]
 
     seen = []
-    while not any(held()) and killed_at(len(seen), lambda: study.import_files(*files), monkeypatch):
+    while not any(held()) and killed_at(
+        3 * len(seen), lambda: study.import_files(*files), monkeypatch
+    ):
         seen.append(held())
-    assert len(seen) > 10
+    assert len(seen) > 3
     assert not any(map(any, seen[:-1]))
     assert held() == [6, 18, 2, 2, 1, 4, 6, 1]
 

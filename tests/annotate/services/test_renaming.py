@@ -36,7 +36,11 @@ def test_merged_people_have_one_vote_a_pair_and_are_dealt_none_twice(any_study):
     study.rename("annotator", "Jhon", "John")
     assert study.labels()["winner"].value_counts().to_dict() == {"tie": 4, "a": 2}
     assert len(study.table("history")) == 10
-    assert (john.work(), jhon.work(), study.status().counts["labels_wanted"]) == (0, 0, 6)
+    assert (john.send()["hand"], jhon.send()["hand"], study.status().counts["labels_wanted"]) == (
+        [],
+        [],
+        6,
+    )
     assert [(p["name"], p["labels"]) for p in study.status().people] == [("John", 6)]
     assert any("merged into another after labelling" in note for note in study.agreement().notes)
 

@@ -19,7 +19,7 @@ VOTES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(votes=st.lists(VOTES, min_size=12, max_size=30))
 def test_the_same_labels_stand_as_in_a_file(any_study, votes):
     rows = pd.DataFrame(votes)

@@ -69,7 +69,7 @@ def test_it_opens_whole_and_work_goes_on(stored, through, tmp_path, monkeypatch,
     results = study.results()
     for name, rows in held["tables"].items():
         found = records(exporting.table(results, name))
-        assert len(found) == len(rows), name
+        assert len(found) == len(rows), (name, found[len(rows) :])
         # Later releases may add columns.
         assert [{c: row[c] for c in rows[0]} for row in found] == rows, name
     assert study.sign_in(held["token"]).name == "simulated-1"

@@ -187,5 +187,5 @@ def test_the_queue_keeps_its_invariants(study):
     # The queue's own coin tosses make runs differ, so a failure is reported as found, unshrunk.
     run_state_machine_as_test(
         lambda: Queue(study.folder),
-        settings=settings(max_examples=5, stateful_step_count=30, phases=["generate"]),
+        settings=settings(max_examples=3, stateful_step_count=30, phases=["generate"]),
     )

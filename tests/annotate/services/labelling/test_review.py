@@ -50,8 +50,8 @@ def test_excluding_returns_the_pairs_deletes_nothing_and_can_be_undone(study, ca
 
 
 def test_the_rules_apply_with_no_lead_looking(study, careless):
-    upkeep.keep_up(study, every=0.5)
-    until(lambda: careless.send()["state"] == "stopped", 60)
+    with upkeep.keeping_up(study, every=0.5):
+        until(lambda: careless.send()["state"] == "stopped", 60)
 
 
 def test_an_even_split_draws_one_more_label_which_stays_out_of_agreement(study):

@@ -81,7 +81,7 @@ def test_ready_made_pairs_are_the_only_ones_on_their_prompt(study):
 
 def test_there_must_be_texts_and_such_a_tag(study):
     load(study, [{"prompt_id": 1, "model_a": "m1", "model_b": "m2", "winner": "a"}])
-    with pytest.raises(PairjuryError, match="Import responses first"):
+    with pytest.raises(PairjuryError, match="no pairs to draw"):
         study.sample(1)
     load(study, answers())
     with pytest.raises(PairjuryError, match="tags: topic"):
