@@ -24,7 +24,6 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="session", autouse=True)
 def quick_process():
     """Hundreds of studies run the same queries, so they share the compiled ones."""
-    gc.freeze()
     gc.set_threshold(GARBAGE_EVERY)
     compiled, create_engine = {}, sa.create_engine
 

@@ -53,7 +53,8 @@ def test_an_export_keeps_what_the_study_imported(any_study, cli, monkeypatch, ta
     # Writing to a hard link replaces the link, and leaves the input.
     for name in [*other_names(path, ".csv")[:-1], copy]:
         cli("export", table, "-o", name, "--study", any_study.folder, code=1)
-    for _ in range(2):
+    any_study.import_files(written("more.csv", text.replace("Which", "What").replace("m,f", "n,f")))
+    for _ in range(2):  # a namesake, which holds other rows
         any_study.export(table, "data.csv")
     monkeypatch.chdir("in")
     with pytest.raises(PairjuryError, match="Choose another name"):
