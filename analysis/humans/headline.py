@@ -4,8 +4,8 @@ Models are ordered by Bradley-Terry strength. The first is clearly ahead only if
 other head to head, since the best of several equals often seems to beat one of them.
 
 That claim may be false in 5% of studies, however often it is read. The look at the finished labels
-takes 4%. All earlier looks share Robbins' normal-mixture boundary (Ann. Math. Statist. 41, 1970) at
-the level a: after n prompts, |z| must pass
+takes 4%. All earlier looks share Robbins' normal-mixture boundary at the level a: after n
+prompts, |z| must pass
 
     sqrt((1 + r / n) (log(1 + n / r) - 2 log a))
 """

@@ -34,7 +34,7 @@ from analysis.resampling import Array, divide
 from analysis.win_rates import per_model
 from analysis.wording import counted
 
-# Landis and Koch (1977) call agreement under this slight.
+# By convention, agreement under this is slight.
 LEAST_KAPPA = 0.2
 _UNMATCHED = "No pair has both this judge's verdict and a human consensus."
 _NO_PEERS = "No pair has two human labels, so there is no human level to compare with."

@@ -87,6 +87,8 @@ def _respelled(table: Table, named: Sequence[str], changes: Mapping[str, str]) -
         rows = rows.assign(**{column: read.fillna(rows[column])})
     if not used:
         return table
+    if table.kind == "models" and "model" in named:  # a row under today's name speaks for it
+        rows = rows[~(table.rows["model"].isin(used) & rows["model"].isin(table.rows["model"]))]
     if "model_a" in rows:
         same = (rows["model_a"] == rows["model_b"]) & (rows["variant_a"] == rows["variant_b"])
         with about(table.name):

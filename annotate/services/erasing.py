@@ -20,8 +20,12 @@ lazy from annotate.store import catalogue, labels
 
 _SHORTEST_IN_PROSE = 3  # a name such as "a" or "12" is also a word
 _PERSONAL = re.compile(
-    r"(?:^|_)(?:ip|e?mail|session|user(?:name)?|annotator|rater|worker|voter|participant)(?:_|$)"
+    r"^name$|(?:^|_)(?:ip|e?mail|phone|address|session|(?:user|full|first|last|sur|real)_?name"
+    r"|user|annotator|labell?er|rater|reviewer|worker|voter|participant)(?:_|$)"
 )
+_WORD_EDGE = r"(?<![^\W_])|(?![^\W_])"
+# A file's name may run its words together, as in SamLabels2.csv.
+_FILE_EDGE = rf"{_WORD_EDGE}|(?<=\d)(?!\d)|(?<!\d)(?=\d)|(?-i:(?<=[a-z])(?=[A-Z]))"
 
 
 def erase(store: Store, name: str) -> str:
@@ -32,7 +36,10 @@ def erase(store: Store, name: str) -> str:
             persons = people.ids(db, name.strip()) or membership.ids(db, name)
             names = {name.strip(), *erasure.earlier_names(db, persons)}
             names -= set(people.names(db)) - {name.strip()}
-            anywhere, in_prose = _mention(names), _mention(names, _SHORTEST_IN_PROSE)
+            anywhere, in_prose = (
+                _mention(names, edge=_FILE_EDGE),
+                _mention(names, _SHORTEST_IN_PROSE),
+            )
             texts = [
                 (place, row, changed)
                 for place, row, text in erasure.texts(db)
@@ -41,10 +48,11 @@ def erase(store: Store, name: str) -> str:
             ]
             personal = personal_tags(catalogue.tags(db), labels.history(db))
             tags = [
-                tag.id
+                tag
                 for tag in erasure.tags(db, persons)
                 if _is_theirs(tag.name, tag.value, tag.theirs, tag.name in personal, in_prose)
             ]
+            strata = _strata_without(erasure.strata(db), {(tag.name, tag.value) for tag in tags})
             hashes = set(_hashes(db, names))
 
         def finish(db: Transaction) -> None:
@@ -53,10 +61,21 @@ def erase(store: Store, name: str) -> str:
             decisions.record(db, DecisionKind.ERASED, "erased", person_id=persons[0])
 
         # The name itself goes last, so that after a kill the same command finds it and finishes.
-        steps = staging.batches(erasure.rewrite, texts), staging.batches(erasure.delete_tags, tags)
+        steps = (
+            staging.batches(erasure.rewrite, texts),
+            staging.batches(erasure.rename_strata, strata),
+            staging.batches(erasure.delete_tags, [tag.id for tag in tags]),
+        )
         staging.in_turns(store, chain(*steps, [finish]))
         erasure.scrub(store)
     return alias
+
+
+def _strata_without(strata: list[str], tags: set[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The old and new names of the strata that have any of these tags."""
+    gone = "|".join(re.escape(f", {name}={value}") for name, value in tags) or "(?!)"
+    pattern = re.compile(f"(?:{gone})(?=, |$)")
+    return [(old, new) for old in strata if (new := pattern.sub("", old)) != old]
 
 
 def personal_tags(tags: pd.DataFrame, votes: pd.DataFrame) -> set[str]:
@@ -80,7 +99,7 @@ def _is_theirs(
     """A tag such as a topic can go with one annotator by chance, and must not be lost for that."""
     if labelled and _is_personal(name, [value]):
         return True
-    return bool(mention.search(value) if personal else mention.fullmatch(value))
+    return bool(mention.search(value) if personal else labelled and mention.fullmatch(value))
 
 
 def without_erased(db: Transaction, found: Sequence[Table]) -> list[Table]:
@@ -117,7 +136,7 @@ def _without(db: Transaction, table: Table, erased: dict[str, str], present: set
 
 def _with_aliases(db: Transaction, file: str, erased: dict[str, str], present: set[str]) -> str:
     """The file's name, in which any few words in a row may be an erased name."""
-    words = list(re.finditer(r"[^\W_]+", file))
+    words = list(re.finditer(rf"[^\W_]+?(?:{_FILE_EDGE})", file))
     spans = [(a.start(), b.end()) for n, a in enumerate(words) for b in reversed(words[n : n + 6])]
     hashes = _hashes(db, [file[start:end] for start, end in spans])
     for (start, end), hashed in zip(spans, hashes, strict=True):
@@ -130,7 +149,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", identities.folded(name))
 
 
-def _mention(names: Iterable[str], shortest: int = 1) -> re.Pattern[str]:
+def _mention(names: Iterable[str], shortest: int = 1, edge: str = _WORD_EDGE) -> re.Pattern[str]:
     """Any of the names, in any case, and with whatever a file's name has between its words."""
     spelt = [re.findall(r"[^\W_]+", name.removeprefix(CROWD_PREFIX)) or [name] for name in names]
     long_enough = [
@@ -138,7 +157,7 @@ def _mention(names: Iterable[str], shortest: int = 1) -> re.Pattern[str]:
     ]
     patterns = sorted((r"[\W_]*".join(map(re.escape, words)) for words in long_enough), key=len)
     either = "|".join(reversed(patterns)) or "(?!)"
-    return re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.I)
+    return re.compile(f"(?:{edge})(?:{either})(?:{edge})", re.I)
 
 
 def _hashes(db: Transaction, names: Iterable[str]) -> list[str]:

@@ -101,10 +101,11 @@ def _preferences(results: Results) -> pd.DataFrame:
 
 
 def _payments(results: Results) -> pd.DataFrame:
-    """Practice, hidden checks and labels on texts that were withdrawn are work too."""
+    """Practice, hidden checks, and labels that an undo or a merge set aside are work too."""
     history = results.stored_labels
-    done = history[history["stands"] | (history["withdrawn"] & history["given_here"])]
-    done = done.drop_duplicates(["pair_id", "annotator", "purpose"], keep="last")
+    given = history["given_here"] & (history["purpose"] != Purpose.FIRST_LOOK)
+    done = history[history["stands"] | given].sort_values("stands", kind="stable")
+    done = done.drop_duplicates(["pair_id", "person_id", "purpose"], keep="last")
     practice = done[done["purpose"] == Purpose.PRACTICE]
     work = done.groupby("annotator").agg(
         labels=("winner", "size"), seconds=("seconds", "sum"), last_label=("time", "max")

@@ -7,9 +7,10 @@ import time
 
 from annotate.model.card import CROWD_PREFIX
 from annotate.model.errors import Command, PairjuryError
-from annotate.model.vocabulary import Member, Terms
-from annotate.store import people, queue
+from annotate.model.vocabulary import Member, Named, Terms
+from annotate.store import names, people, queue
 from annotate.store.database import Record, Store, Transaction
+lazy from annotate.formats import identities
 
 MAX_NAME = 200
 
@@ -33,6 +34,11 @@ def invite(store: Store, name: str, *, lead: bool = False) -> str:
                 f"{alike[0]} is in this study already. Spell it that way for another link, "
                 "or give someone else a name that is easier to tell apart."
             )
+        if name not in known and not lead and (now := names.former(db, Named.ANNOTATOR).get(name)):
+            raise PairjuryError(
+                f"{name} was renamed to {now}. Invite {now} for another link, or give someone else "
+                "another name."
+            )
         person = people.found_or_added(db, {name: False})[name]
         people.add_link(db, person, _hashed(token), lead=lead)
     return token
@@ -51,9 +57,11 @@ def sign_in(store: Store, token: str | None) -> Member | None:
 
 def ids(db: Transaction, name: str) -> list[int]:
     """Several, if people were merged."""
-    if not (found := people.ids(db, name.strip())):
-        raise PairjuryError(t"Nobody in this study is called {name!r}. See {Command('status')}.")
-    return found
+    if found := people.ids(db, name.strip()):
+        return found
+    if meant := identities.spellings([name], people.names(db), names.former(db, Named.ANNOTATOR)):
+        raise PairjuryError(f"This study knows {name} as {meant[name]}. Use that name.")
+    raise PairjuryError(t"Nobody in this study is called {name!r}. See {Command('status')}.")
 
 
 def open_crowd(store: Store, terms: Terms) -> str:

@@ -67,7 +67,7 @@ class Pairs:
 
 
 def _key(one: pd.Series[int], other: pd.Series[int]) -> pd.Index:
-    return pd.Index(either_way(one.to_numpy(np.int64), other.to_numpy(np.int64)))
+    return pd.Index(either_way(np.asarray(one, np.int64), np.asarray(other, np.int64)), dtype=int)
 
 
 def either_way(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:

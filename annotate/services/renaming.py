@@ -9,11 +9,11 @@ from annotate.model.errors import PairjuryError
 from annotate.model.results import Change
 from annotate.model.settings import Settings
 from annotate.model.vocabulary import ActionKind, DecisionKind, Named
-from annotate.services import declaring, membership, publishing, undoing
+from annotate.services import declaring, membership, merging, publishing, undoing
 from annotate.store import catalogue, decisions, judgments, labels, models, names, people
 from annotate.store.database import Store, Transaction
 from annotate.store.staging import Changes
-from annotate.store.tables import Renaming
+from annotate.store.tables import Decision, Renaming
 
 
 def rename(
@@ -86,14 +86,9 @@ def _family(db: Transaction, changes: Changes, old: str, new: str) -> Effects:
 
 
 def _model(db: Transaction, changes: Changes, old: str, new: str) -> Effects:
-    answers = catalogue.responses(db, "prompt_id", "model", "variant", "sha256").dropna()
-    both = answers[answers["model"].isin([old, new])]
-    texts = both.groupby(["prompt_id", "variant"])["sha256"].nunique()
-    if len(clashes := texts[texts > 1]):
-        raise PairjuryError(
-            f"{old} and {new} have different answers to {counted(len(clashes), 'prompt')}, such "
-            f"as {clashes.index[0][0]}, so they cannot be one model."
-        )
+    if reason := merging.conflict(db, {old: new}):
+        raise PairjuryError(f"{old} cannot be merged into {new}: {reason}")
+    answers = catalogue.responses(db, "model", "sha256").dropna()
     declared = models.table(db)
     if len(kept := declared[declared["model"] == new].dropna(subset="family")):
         declaring.Declarations(db, changes).repeat(kept)
@@ -122,7 +117,7 @@ def _two_sided(rows: pd.DataFrame, old: str, new: str) -> pd.DataFrame:
     return rows[(rows["model_a"] != rows["model_b"]) | (rows["variant_a"] != rows["variant_b"])]
 
 
-def _annotator(db: Transaction, _changes: Changes, old: str, new: str) -> Effects:
+def _annotator(db: Transaction, changes: Changes, old: str, new: str) -> Effects:
     votes = _standing(db)
     left = int(orientation.standing(votes.replace({"annotator": {old: new}})).sum())
     notes = [f"Their {counted((votes['annotator'] == old).sum(), 'label')} and links go with them."]
@@ -131,6 +126,12 @@ def _annotator(db: Transaction, _changes: Changes, old: str, new: str) -> Effect
             f"Both names labelled {counted(len(votes) - left, 'pair')}. There the later label "
             "stands, and the earlier is kept in the history."
         )
+    rulings = decisions.latest(db, DecisionKind.RULING)
+    holds = rulings.get(new, "rules")
+    if new in people.names(db) and rulings.get(old, holds) != holds:
+        entry = decisions.entry(db, DecisionKind.RULING, holds, person_id=people.ids(db, new)[0])
+        changes.add(Decision, pd.DataFrame([entry]))
+        notes.append(f"The ruling on {old} ({rulings[old]}) ends. Screening treats them as {new}.")
     return {"Labels": len(votes)}, {"Labels": left}, notes
 
 

@@ -65,7 +65,7 @@ class Results:
 
     @cached_property
     def stored_labels(self) -> pd.DataFrame:
-        """The history, with each label's `pair_id`, `swapped` and `given_here`."""
+        """The history, with each label's ids, `swapped` and `given_here`."""
         with self.store.read() as db:
             rows, drawn = labels.history(db), chances.probabilities(db)
             rulings = decisions.latest(db, DecisionKind.RULING)
@@ -77,7 +77,9 @@ class Results:
 
     @property
     def history(self) -> pd.DataFrame:
-        return self.stored_labels.drop(columns=["pair_id", "swapped", "id", "given_here"])
+        return self.stored_labels.drop(
+            columns=["pair_id", "swapped", "id", "person_id", "given_here"]
+        )
 
     @cached_property
     def labels(self) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from annotate.model.errors import Command, PairjuryError
 from annotate.model.results import Change
 from annotate.model.settings import Settings
 from annotate.model.vocabulary import ActionKind, DecisionKind, Named
-from annotate.services import publishing
+from annotate.services import merging, publishing
 from annotate.store import actions, counts, decisions, labels, models, names, people, sample
 from annotate.store.database import Record, Store, Transaction
 from annotate.store.staging import Changes
@@ -40,11 +40,8 @@ def undo(store: Store, settings: Settings, which: int | Literal["last"], dry_run
             before, begun = counts.undoable(db), labels.any_stored(db)
             notes = _notes(db, first)
         with store.read(flipped=first.id) as db:
-            if not first.stands and actions.has_two_texts(db):
-                raise PairjuryError(
-                    f"Import {first.id} cannot be restored: some of its prompts or answers have "
-                    "another text by now."
-                )
+            if not first.stands:
+                _check_restored(db, first)
             after = counts.undoable(db)
         if (lost := before["Labels"] - after["Labels"]) > 0:
             left_out = counted(lost, "label")
@@ -145,6 +142,15 @@ def _check(db: Transaction, log: dict[int, Record], chain: list[Record]) -> None
         )
 
 
+def _check_restored(db: Transaction, action: Record) -> None:
+    """`db` shows the action as standing, but with the names of today."""
+    renamings = names.renamings(db, action.id)
+    renamed = {row.old: row.new for row in renamings if row.kind == Named.MODEL}
+    changed = "some of its prompts or answers have another text by now."
+    if reason := (changed if actions.has_two_texts(db) else merging.conflict(db, renamed)):
+        raise PairjuryError(f"The {_TITLES[action.kind]} {action.id} cannot be restored: {reason}")
+
+
 def _check_names(db: Transaction, action: Record) -> None:
     if not (renamings := names.renamings(db, action.id)):
         raise PairjuryError("This person's names were erased, so the renaming stays as it is.")
@@ -169,4 +175,6 @@ def _notes(db: Transaction, action: Record) -> list[str]:
             ]
     if action.stands and action.kind == ActionKind.PICK:
         return ["Any labels that its pairs have got still count."]
+    if action.stands and action.kind == ActionKind.RENAME:
+        return [f"What came under the name {names.renamings(db, action.id)[0].old} has it again."]
     return []

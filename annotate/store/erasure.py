@@ -17,7 +17,9 @@ from annotate.store.tables import (
     PAIR,
     PERSON,
     RENAMING,
+    REQUEST,
     RESPONSE,
+    REUSE,
     SKIP,
     SOURCE,
     TAG,
@@ -74,12 +76,27 @@ def rewrite(db: Transaction, changed: list[tuple[str, int, str]]) -> None:
 def tags(db: Transaction, persons: list[int]) -> list[sa.Row[int, str, str, bool]]:
     """Every tag's id, name and value, and whether it came in a file with their label."""
     labelled = (
-        sa.select(RESPONSE.c.prompt_id, LABEL.c.action_id)
+        sa.select(RESPONSE.c.prompt_id)
         .select_from(LABEL.join(PAIR).join(RESPONSE, RESPONSE.c.id == PAIR.c.first_id))
-        .where(LABEL.c.person_id.in_(persons), LABEL.c.assignment_id.is_(None))
+        .where(LABEL.c.person_id.in_(persons))
     )
-    theirs = sa.tuple_(TAG.c.prompt_id, TAG.c.action_id).in_(labelled).label("theirs")
+    again = (REUSE.c.table_name == LABEL.name) & (REUSE.c.row_id == LABEL.c.id)
+    files = sa.union(
+        labelled.add_columns(LABEL.c.action_id).where(LABEL.c.assignment_id.is_(None)),
+        labelled.add_columns(REUSE.c.action_id).join(REUSE, again),
+    )
+    theirs = sa.tuple_(TAG.c.prompt_id, TAG.c.action_id).in_(files).label("theirs")
     return list(db.run(sa.select(TAG.c.id, TAG.c.name, TAG.c.value, theirs)))
+
+
+def strata(db: Transaction) -> list[str]:
+    """The tags by which pairs were drawn, as the names of their strata have them."""
+    return db.column(sa.select(REQUEST.c.tags).distinct())
+
+
+def rename_strata(db: Transaction, changed: list[tuple[str, str]]) -> None:
+    for old, new in changed:
+        db.run(REQUEST.update().values(tags=new).where(REQUEST.c.tags == old))
 
 
 def delete_tags(db: Transaction, ids: list[int]) -> None:

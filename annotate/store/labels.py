@@ -139,7 +139,8 @@ def history(db: Transaction) -> pd.DataFrame:
             STANDS.label("stands"),
             sa.type_coerce(~KEPT, sa.Boolean).label("withdrawn"),
         )
-        .add_columns(LABEL.c.id, LABEL.c.assignment_id.is_not(None).label("given_here"))
+        .add_columns(*LABEL.c["id", "person_id"])
+        .add_columns(LABEL.c.assignment_id.is_not(None).label("given_here"))
         .select_from(WITH_PEOPLE)
         .where(published(LABEL))
         .order_by(LABEL.c.id)

@@ -287,6 +287,10 @@ def assignments(db: Transaction, ids: Sequence[str]) -> dict[str, Record]:
     return {row.id: row for row in db.rows(_KEYED.where(_c.id.in_(ids)))}
 
 
+def on_withdrawn_texts(db: Transaction, ids: Sequence[str]) -> int:
+    return int(db.value(sa.select(count(ASSIGNMENT, _c.id.in_(ids), ~in_use(_c.pair_id)))))
+
+
 def mark_answered(db: Transaction, assignment_id: str) -> None:
     db.run(_ANSWER, assignment=assignment_id)
 

@@ -74,6 +74,14 @@ def drawn_texts(db: Transaction) -> pd.DataFrame:
     return db.frame(texts.where(_among(sa.select(REQUEST.c.pair_id).where(DRAWN), _GOLD)))
 
 
+def drawn_answers(db: Transaction) -> list[int]:
+    """The responses in pairs that are sampled, or were labelled as such."""
+    given = _LABELLED.where(LABEL.c.assignment_id.is_not(None), labels.PURPOSE == Purpose.SAMPLE)
+    drawn = _among(sa.select(REQUEST.c.pair_id).where(DRAWN), given)
+    ends = (sa.select(end).where(drawn) for end in PAIR.c["first_id", "second_id"])
+    return db.column(sa.union(*ends))
+
+
 def labelled_texts(db: Transaction) -> pd.DataFrame:
     """The same for each pair that was labelled here, by its id."""
     given = PAIR.c.id.in_(sa.select(LABEL.c.pair_id).where(LABEL.c.assignment_id.is_not(None)))

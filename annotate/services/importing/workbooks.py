@@ -74,6 +74,10 @@ class Answers:
             counts.notes.append(f"Pairs without a choice yet: {blank:,}.")
         if outdated:
             counts.notes.append(f"This copy came before, and later answers stand: {outdated:,}.")
+        if gone := queue.on_withdrawn_texts(self._db, offline):
+            counts.notes.append(
+                f"Answers that do not count, as the import of their texts was undone: {gone:,}."
+            )
         return counts
 
 

@@ -55,7 +55,7 @@ def _checked(db: Transaction, references: pd.DataFrame) -> pd.DataFrame:
     for place, row in zip(references.index, records(references), strict=True):
         try:
             check = verifiers.verifier(row["verifier"], row["reference"], row["tolerance"])
-            now |= {n: check(texts[n]) for n in places.get(row["prompt_id"], [])}
+            now |= {int(n): check(texts[n]) for n in places.get(row["prompt_id"], [])}
         except ValueError as error:
             where = f"{references.index.name} {place}"
             raise TableError(f"{where}: the reference is unusable, as {error}.") from None

@@ -102,3 +102,27 @@ def test_a_name_that_format_0001_stored_is_erased_too(tmp_path):
     (tmp_path / "study.db").write_bytes(gzip.decompress((released / "study.db.gz").read_bytes()))
     Study.open(tmp_path).erase("simulated-2")
     assert not [file for file in tmp_path.glob("study.db*") if b"simulated-2" in file.read_bytes()]
+
+
+def test_later_columns_strata_and_run_together_file_names_are_erased(any_study, tmp_path):
+    study = fill(any_study)
+    study.undo("last")
+    votes = pd.DataFrame([{"prompt_id": "zqid0", "model_a": A, "model_b": B, "winner": "a"}])
+    votes = votes.assign(annotator="zqanna")
+    votes.to_csv(first := tmp_path / "zqanna2027.csv", index=False)
+    later = votes.assign(email="zq@example.org", full_name=NAME)
+    later.to_csv(second := tmp_path / "ZqannaLabels.csv", index=False)
+    votes.drop(columns="annotator").assign(judge="j").to_csv(tmp_path / "j.csv", index=False)
+    for file in (first, second, tmp_path / "j.csv"):
+        study.import_files(file)
+    study.sample(18, by="email")
+    study.erase("zqanna")
+    assert traces(study, tmp_path) == []
+    study.import_files(first, second)
+    assert traces(study, tmp_path) == []
+
+
+def test_a_topic_that_is_also_a_name_stays(study):
+    fill(study).invite("zqtag0")
+    study.erase("zqtag0")
+    assert study.responses()["topic"].notna().all()

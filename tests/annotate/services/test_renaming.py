@@ -133,3 +133,62 @@ def test_strata_follow_a_family_that_is_corrected_after_the_draw(any_study):
 )
 def test_a_refusal_names_its_cause(study, cli, arguments, cause):
     assert cause in cli("rename", *arguments, "--study", fill(study).folder, code=1).err
+
+
+def with_copies(study):
+    rows = answers()
+    load(study, pd.concat([rows, rows[rows["model"] == A].assign(model="copy")]))
+
+
+def test_copies_of_answers_are_merged_only_while_the_sample_has_none(any_study):
+    with_copies(any_study)
+    any_study.sample(36, labels_per_pair=1)
+    with pytest.raises(PairjuryError, match=r"6 answers .* in the sample twice"):
+        any_study.rename("model", "copy", A)
+    any_study.undo(2)
+    any_study.rename("model", "copy", A)
+    with pytest.raises(PairjuryError, match=r"cannot be restored: .* twice"):
+        any_study.undo(3)
+    assert any_study.sample(36, labels_per_pair=1).pairs == Person(any_study, "p").work() == 18
+    assert set(any_study.labels()["probability"]) == {1}
+
+
+def test_an_import_is_not_restored_beside_other_answers_under_its_name(any_study):
+    load(any_study, answers(models=("one", B)))
+    load(any_study, answers(models=("two",)).assign(response="Another text."))
+    any_study.undo(2)
+    any_study.rename("model", "one", "two")
+    with pytest.raises(PairjuryError, match="two would have different answers to 6 prompts"):
+        any_study.undo(3)
+
+
+def test_judges_that_disagree_are_not_merged_into_ties(study):
+    pair = {"prompt_id": "zqid0", "model_a": A, "model_b": B}
+    load(study, answers(), pair | {"judge": ["j1", "j2", "j3"], "winner": ["a", "b", "b"]})
+    with pytest.raises(PairjuryError, match="j2 would have two different verdicts on 1 pair"):
+        study.rename("model", "j1", "j2")
+    assert study.rename("model", "j3", "j2").stored
+
+
+def test_the_family_of_the_new_name_holds_when_the_models_file_comes_again(study):
+    declared = {"model": [A, "typo"], "family": ["good", "bad"]}
+    load(study, answers(), declared)
+    study.rename("model", "typo", A)
+    load(study, declared)
+    assert study.models().set_index("model")["family"][A] == "good"
+
+
+def test_a_merge_keeps_the_pay_and_the_standing_of_the_new_name(any_study):
+    study = fill(any_study, 2, labels_per_pair=2)
+    assert (Person(study, "Jhon").work(1), Person(study, "John").work()) == (1, 6)
+    study.overrule("Jhon", "exclude", "A misspelt account.")
+    assert "ruling on Jhon (exclude) ends" in study.rename("annotator", "Jhon", "John").notes[-2]
+    assert not study.agreement().annotators["excluded"].any()
+    assert study.table("payments")["labels"].tolist() == [7]
+    with pytest.raises(PairjuryError, match="Jhon was renamed to John"):
+        study.invite("Jhon")
+    for other in ("Jhon", "john"):
+        with pytest.raises(PairjuryError, match=f"knows {other} as John"):
+            study.erase(other)
+    study.undo("last")
+    assert study.agreement().annotators.query("excluded")["annotator"].tolist() == ["Jhon"]
