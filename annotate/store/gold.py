@@ -11,12 +11,12 @@ from annotate.store.tables import ASSIGNMENT, DECISION, GOLD, LABEL, PERSON, Gol
 
 _ME, _NOW = sa.bindparam("me", type_=sa.Integer), sa.bindparam("now", type_=sa.Float)
 _later = GOLD.alias()
-HOLDS = sa.and_(
+LATEST_KEY = sa.and_(
     GOLD.c.purpose.is_not(None),
     live(GOLD),
     ~any_row(_later, _later.c.pair_id == GOLD.c.pair_id, _later.c.id > GOLD.c.id, live(_later)),
-    in_use(GOLD.c.pair_id),
 )
+HOLDS = LATEST_KEY & in_use(GOLD.c.pair_id)
 _TIE = GOLD.c.expected == Outcome.TIE
 # A check counts only while its pair is in use with the same key: a retired key may have been wrong.
 KEY_STANDS = LABEL.c.expected.is_not(None) & any_row(

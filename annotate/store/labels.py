@@ -1,6 +1,6 @@
 """People's labels, skips and flags. Which of them count is decided here, and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 lazy import pandas as pd
@@ -27,41 +27,41 @@ def _purpose(label: sa.FromClause) -> Column:
     return sa.case((sampled, Purpose.SAMPLE.value), else_=label.c.purpose)
 
 
-def _also_by_them(other: sa.FromClause, *conditions: Condition) -> Condition:
-    """The same person has a label on the same pair for the same purpose."""
-    person = PERSON.alias()
-    return any_row(
-        other.join(person, person.c.id == other.c.person_id),
-        other.c.pair_id == LABEL.c.pair_id,
-        person.c.name == PERSON.c.name,
-        *conditions,
-        _purpose(other) == _purpose(LABEL),
-        _kept(other),
+def _stands(kept: Callable[[sa.FromClause], Condition]) -> Condition:
+    """A person's last label on a pair stands, by time or else by order. Anonymous ones all do."""
+
+    def also_by_them(other: sa.FromClause, *conditions: Condition) -> Condition:
+        person = PERSON.alias()
+        return any_row(
+            other.join(person, person.c.id == other.c.person_id),
+            other.c.pair_id == LABEL.c.pair_id,
+            person.c.name == PERSON.c.name,
+            *conditions,
+            _purpose(other) == _purpose(LABEL),
+            kept(other),
+        )
+
+    other, untimed = LABEL.alias(), LABEL.alias()
+    later = sa.case(
+        (also_by_them(untimed, untimed.c.time.is_(None)), other.c.id > LABEL.c.id),
+        else_=sa.tuple_(other.c.time, other.c.id) > sa.tuple_(LABEL.c.time, LABEL.c.id),
     )
+    replaced = also_by_them(other, other.c.id != LABEL.c.id, later)
+    return sa.and_(LABEL.c.purpose != Purpose.FIRST_LOOK, kept(LABEL), ~replaced)
 
 
-_other, _untimed = LABEL.alias(), LABEL.alias()
-_LATER = sa.case(
-    (_also_by_them(_untimed, _untimed.c.time.is_(None)), _other.c.id > LABEL.c.id),
-    else_=sa.tuple_(_other.c.time, _other.c.id) > sa.tuple_(LABEL.c.time, LABEL.c.id),
-)
 KEPT = _kept(LABEL)
 PURPOSE = _purpose(LABEL)
-# A person's last label on a pair stands, by time or else by order. Anonymous ones all do.
-STANDS = sa.and_(
-    LABEL.c.purpose != Purpose.FIRST_LOOK,
-    KEPT,
-    ~_also_by_them(_other, _other.c.id != LABEL.c.id, _LATER),
-)
+STANDS = _stands(_kept)
 WITH_PEOPLE = LABEL.outerjoin(PERSON)
 SKIP_COUNTS = live(SKIP) & in_use(ASSIGNMENT.c.pair_id)
 
 _ON_PAIRS = ByIds(
     sa.select(*LABEL.c["pair_id", "assignment_id", "swapped", "winner", "confidence", "note"])
-    .add_columns(PURPOSE.label("purpose"), STANDS.label("stands"))
+    .add_columns(PURPOSE.label("purpose"), _stands(live).label("stands"))
     .add_columns(*PERSON.c["name", "excluded", "simulated"])
     .select_from(WITH_PEOPLE)
-    .where(KEPT)
+    .where(live(LABEL))
     .order_by(LABEL.c.id),
     LABEL.c.pair_id,
 )
@@ -94,7 +94,11 @@ def any_skips(db: Transaction) -> bool:
 
 
 def on_pairs(db: Transaction, pair_ids: Sequence[int]) -> list[Record]:
-    """The labels that are not withdrawn, oldest first, and whether each `stands`."""
+    """The labels that are not withdrawn, oldest first, and whether each `stands`.
+
+    Only for pairs whose texts are in use. Every label runs this, and PostgreSQL is slow to plan
+    that check.
+    """
     return _ON_PAIRS.rows(db, pair_ids)
 
 

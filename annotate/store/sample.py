@@ -21,7 +21,7 @@ _REQUESTS = ByIds(
     pairs.select(*REQUEST.c["pair_id", "purpose", "labels", "rank"])
     .join(REQUEST, REQUEST.c.pair_id == PAIR.c.id)
     .where(ASKED, pairs.TWO_SIDED)
-    .where(~any_row(GOLD, GOLD.c.pair_id == REQUEST.c.pair_id, gold.HOLDS))
+    .where(~any_row(GOLD, GOLD.c.pair_id == REQUEST.c.pair_id, gold.LATEST_KEY))
     .order_by(REQUEST.c.action_id),
     REQUEST.c.pair_id,
 )
