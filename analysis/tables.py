@@ -14,6 +14,7 @@ from analysis import columns
 from analysis.columns import TableError, refuse
 
 PAIR = ["prompt_id", "model_a", "variant_a", "model_b", "variant_b"]
+CALL = [*PAIR, "judge", "run", "repeat"]  # what a judge gives one verdict on
 PURPOSES = ("sample", "gold", "practice", "repeat", "tiebreak", "picked", "adjudication")
 DISCARD = "discard"
 

@@ -76,7 +76,7 @@ def _restored(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
 
 
 def _verdicts_once(rows: pd.DataFrame, files: pd.Series[str]) -> pd.DataFrame:
-    call = [*tables.PAIR, "judge", "run", "repeat"]
+    call = tables.CALL
     rows = rows.drop_duplicates([*call, "winner"])
     if len(twice := rows[rows.duplicated(call, keep=False)]):
         first = twice.iloc[0]

@@ -31,7 +31,7 @@ def conflict(db: Transaction, renamed: Mapping[str, str]) -> str | None:
         )
     verdicts = judgments.table(db).dropna(subset="winner")
     verdicts = verdicts.replace(dict.fromkeys(["judge", "model_a", "model_b"], renamed))
-    call = [*tables.PAIR, "judge", "run", "repeat"]
+    call = tables.CALL
     if len(others := verdicts[verdicts.duplicated(call) & ~verdicts.duplicated([*call, "winner"])]):
         return (
             f"{others['judge'].iloc[0]} would have two different verdicts on "

@@ -10,7 +10,7 @@ from annotate.model.results import Change
 from annotate.model.settings import Settings
 from annotate.model.vocabulary import ActionKind, DecisionKind, Named
 from annotate.services import declaring, membership, merging, publishing, undoing
-from annotate.store import catalogue, decisions, judgments, labels, models, names, people
+from annotate.store import catalogue, decisions, judgments, labels, models, names, pairs, people
 from annotate.store.database import Store, Transaction
 from annotate.store.staging import Changes
 from annotate.store.tables import Decision, Renaming
@@ -114,7 +114,7 @@ def _model(db: Transaction, changes: Changes, old: str, new: str) -> Effects:
 
 def _two_sided(rows: pd.DataFrame, old: str, new: str) -> pd.DataFrame:
     rows = rows.replace({"model_a": {old: new}, "model_b": {old: new}})
-    return rows[(rows["model_a"] != rows["model_b"]) | (rows["variant_a"] != rows["variant_b"])]
+    return rows[pairs.two_sided(rows)]
 
 
 def _annotator(db: Transaction, changes: Changes, old: str, new: str) -> Effects:

@@ -10,7 +10,7 @@ from analysis import Audit, tables
 from annotate.model.audits import ANSWER, Evidence, Provenance
 
 _HASHED = {
-    "judgments": [*tables.PAIR, "judge", "run", "repeat", "winner"],
+    "judgments": [*tables.CALL, "winner"],
     "labels": [*tables.PAIR, "annotator", "purpose", "winner"],
     "responses": [*ANSWER, "response", "correct"],
 }

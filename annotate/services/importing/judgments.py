@@ -11,7 +11,6 @@ from annotate.store.database import Transaction
 from annotate.store.staging import Changes
 from annotate.store.tables import Judgment
 
-_CALL = [*tables.PAIR, "judge", "run", "repeat"]
 _KEPT = "pair_id swapped run repeat winner failure score_a score_b reason order_known simulated"
 
 
@@ -21,9 +20,9 @@ class Judgments:
 
     def add(self, rows: pd.DataFrame, judge_ids: pd.Series[int]) -> Counts:
         """A second, different verdict on one call is refused: either may be the one meant."""
-        given, stored = rows[[*_CALL, "winner"]].assign(id=0), len(self._known)
+        given, stored = rows[[*tables.CALL, "winner"]].assign(id=0), len(self._known)
         both = pd.concat([self._known, given], ignore_index=True)
-        call = both.groupby(_CALL, sort=False).ngroup()
+        call = both.groupby(tables.CALL, sort=False).ngroup()
         called = call.duplicated().to_numpy()[stored:]
         same = pd.concat([call, both["winner"]], axis="columns").duplicated().to_numpy()[stored:]
         columns.refuse(
@@ -40,4 +39,4 @@ class Judgments:
 
     @cached_property
     def _known(self) -> pd.DataFrame:
-        return judgments.table(self._db, ids=True)[[*_CALL, "winner", "id"]]
+        return judgments.table(self._db, ids=True)[[*tables.CALL, "winner", "id"]]
